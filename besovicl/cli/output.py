@@ -1,0 +1,37 @@
+"""What every command prints and returns."""
+
+import json
+import sys
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import Annotated, Any
+
+import typer
+
+from besovicl.reports.text import printable, versioned
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+
+
+class ExitStatus(IntEnum):
+    DONE = 0
+    FAILS = 1
+    BAD_INPUT = 2
+    INCONCLUSIVE = 3
+    INTERNAL_ERROR = 70
+    INTERRUPTED = 130
+
+
+def print_json(kind: str, content: Mapping[str, Any]) -> None:
+    print(json.dumps(versioned(kind, content), indent=2, allow_nan=False))
+
+
+def print_view(view: Any) -> None:
+    """Print a Rich renderable or a string. Strings are never read as markup."""
+    from rich.console import Console
+
+    Console(markup=False, emoji=False, highlight=False).print(view)
+
+
+def print_error(message: str) -> None:
+    print(f"error: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Terminal, JSON, HTML and LaTeX views of results."""

@@ -1,0 +1,19 @@
+"""Rules that all views share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from besovicl._version import __version__
+
+REPORT_FORMAT_VERSION = 1
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a file or column name cannot drive the terminal."""
+    return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
+
+
+def versioned(kind: str, content: Mapping[str, Any]) -> dict[str, Any]:
+    """Label a JSON report with its format, so that later releases can tell what they are reading."""
+    header = {"format": f"besovicl.{kind}", "format_version": REPORT_FORMAT_VERSION, "besovicl_version": __version__}
+    return header | dict(content)
