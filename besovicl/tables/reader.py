@@ -1,0 +1,109 @@
+"""`read_table`, and the checks that text and .npy files share."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from besovicl.errors import InputError
+from besovicl.results import Record
+from besovicl.tables.names import positional_names, require_names, select
+from besovicl.tables.rows import read_text
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Table(Record):
+    """Finite `values`, rows by columns; the `columns` as the file names them; and how many `blank_rows` it had."""
+
+    values: NDArray[np.float64]
+    columns: tuple[str, ...]
+    blank_rows: int = 0
+    _lines: NDArray[np.int64] | None = None
+
+    # Arrays have no single truth value, so tables compare by identity.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    def locate(self, row_index: int) -> str:
+        """Where the user finds ``values[row_index]``, counting from 1: "line 17" of a text file, "row 17" of a .npy."""
+        return f"row {row_index + 1}" if self._lines is None else f"line {self._lines[row_index]}"
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    columns: Sequence[str] | None = None,
+    delimiter: str | None = None,
+    encoding: str = "utf-8-sig",
+) -> Table:
+    r"""Read numeric columns from a CSV, TSV or .npy file. No row with data is dropped.
+
+    Parameters
+    ----------
+    path
+        The file. Any name that does not end in ``.npy`` is read as text.
+    columns
+        Names in the order wanted, in any case. By default all columns, which must then be numeric.
+        Columns without a header are called ``column 1``, ``column 2`` and so on.
+    delimiter
+        One character, ``tab`` or ``\t``. By default a comma, semicolon or tab, whichever fits the header.
+    encoding
+        The text's encoding.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "weather.csv")
+    ...     _ = path.write_text("Day;Wind\nMon;4,7\n\nTue;2,3\n")
+    ...     table = read_table(path, columns=["wind"])
+    >>> table.values.tolist(), table.columns, table.blank_rows, table.locate(1)
+    ([[4.7], [2.3]], ('Wind',), 1, 'line 4')
+    """
+    wanted = None if columns is None else require_names(columns)
+    try:
+        if Path(path).suffix.lower() == ".npy":
+            table = _read_array(path, wanted)
+        else:
+            table = Table(*read_text(path, wanted, delimiter, encoding))
+        _require_variation(table)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return table
+
+
+def _read_array(path: str | os.PathLike[str], wanted: Sequence[str] | None) -> Table:
+    try:
+        # A memory map never unpickles, and never allocates what a damaged header claims.
+        stored = np.lib.format.open_memmap(path, mode="r")
+    except (ValueError, EOFError) as error:
+        raise InputError(f"not a numeric .npy file ({error}). Save an array of floats with numpy.save.") from None
+    if stored.dtype.kind not in "iuf" or stored.ndim not in (1, 2) or stored.size == 0:
+        raise InputError(
+            f"the array has type {stored.dtype} and shape {stored.shape}. Save real numbers, with one row a point."
+        )
+    matrix = stored.reshape(len(stored), -1)
+    names = positional_names(matrix.shape[1])
+    chosen = list(range(len(names))) if wanted is None else select(names, wanted)
+    values = np.asarray(matrix[:, chosen], dtype=np.float64, order="C")
+    table = Table(values, tuple(names[index] for index in chosen))
+    finite = np.isfinite(values)
+    if not finite.all():
+        row, column = divmod(int(finite.argmin()), len(chosen))
+        raise InputError(
+            f"{table.locate(row)}, {table.columns[column]} is {values[row, column]}. Correct it or remove the row."
+        )
+    return table
+
+
+def _require_variation(table: Table) -> None:
+    if len(table.values) < 2:
+        raise InputError(f"a table needs at least two rows of data; this one has {len(table.values)}.")
+    for name, column in zip(table.columns, table.values.T, strict=True):
+        if column.min() == column.max():
+            raise InputError(f"{name!r} is constant: every row has {column[0]:g}. Choose other --columns.")
