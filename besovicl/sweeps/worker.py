@@ -1,0 +1,70 @@
+"""What happens in the process that does a run."""
+
+import importlib
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from besovicl.sweeps.store import dumps, loads
+
+_lock = threading.Lock()
+_limit = ExitStack()
+_running = 0
+
+
+class Outcome(NamedTuple):
+    """A result as JSON, or an error. It is all text, which crosses between processes whatever the run raised."""
+
+    result: str | None
+    error: str = ""
+    traceback: str = ""
+
+    @classmethod
+    def of_error(cls, error: BaseException, advice: str = "") -> "Outcome":
+        return cls(None, f"{type(error).__name__}: {error}{advice}", "".join(traceback.format_exception(error)))
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """BLAS rounds differently with more threads. The limit is process-wide, so the last run to end lifts it."""
+    global _running
+    with _lock:
+        if not _running:
+            importlib.import_module("scipy.linalg")  # SciPy has its own BLAS, and only a loaded one can be limited.
+            _limit.enter_context(threadpool_limits(1, user_api="blas"))
+        _running += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _running -= 1
+            if not _running:
+                _limit.close()
+
+
+def attempt(function: Callable[..., Any], configuration: str) -> Outcome:
+    """Call the function on a configuration given as JSON."""
+    try:
+        with _one_blas_thread():
+            return Outcome(dumps(function(**loads(configuration))))
+    except (Exception, SystemExit) as error:
+        return Outcome.of_error(error)
+
+
+def follow_parent() -> None:
+    """Leave Ctrl-C to the parent process, and exit when the parent does, however it ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
