@@ -1,0 +1,16 @@
+"""The one parser: plain text and LaTeX to SymPy, without ever running what was typed."""
+
+from besovicl.formula.names import canonical_name
+from besovicl.formula.operations import Polylog
+from besovicl.formula.parser import Relation, Vocabulary, parse_bound, parse_function, parse_name, parse_relations
+
+__all__ = [
+    "Polylog",
+    "Relation",
+    "Vocabulary",
+    "canonical_name",
+    "parse_bound",
+    "parse_function",
+    "parse_name",
+    "parse_relations",
+]

@@ -1,0 +1,208 @@
+"""From the parse tree to SymPy, reading juxtaposition as a mathematician does and refusing what is ambiguous."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from lark import Token, Tree
+from sympy import Expr
+
+from besovicl.errors import InputError
+from besovicl.formula import operations
+from besovicl.formula.source import MAX_NESTING, Source
+
+Node = Any  # A Lark tree or token.
+
+
+def first_token(node: Node) -> Node:
+    while isinstance(node, Tree):
+        node = node.children[0]
+    return node
+
+
+def _last_token(node: Node) -> Node:
+    while isinstance(node, Tree):
+        node = node.children[-1]
+    return node
+
+
+def _kind(item: Node) -> str:
+    """The kind of an item's base: a token's type, or 'group', 'fraction' or 'root'."""
+    base = item.children[0]
+    return str(base.type if isinstance(base, Token) else base.data)
+
+
+def _touch(left: Node, right: Node) -> bool:
+    return bool(_last_token(left).end_pos == first_token(right).start_pos)
+
+
+class Reader:
+    def __init__(self, source: Source, symbol: Callable[[str], Expr], variables: set[str], *, latex: bool) -> None:
+        self.source, self.symbol, self.variables, self.latex = source, symbol, variables, latex
+        self.depth = 0
+        self.in_exponent = 0
+
+    def _refuse(self, node: Node, message: str) -> InputError:
+        return self.source.refusal(first_token(node).start_pos, message)
+
+    def _at(self, node: Node, operation: Callable[..., Expr], *arguments: Any) -> Expr:
+        """Run an operation, pointing any refusal at `node`."""
+        try:
+            return operation(*arguments)
+        except InputError as error:
+            raise self.source.refusal(first_token(node).start_pos, str(error), type(error)) from None
+        except (ValueError, TypeError, ArithmeticError):
+            raise self._refuse(node, "This has no real value.") from None
+
+    def _nested(self, node: Node, read: Callable[..., Any], *arguments: Any) -> Any:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise self.source.too_deep(first_token(node).start_pos)
+        value = read(*arguments)
+        self.depth -= 1
+        return value
+
+    def lattice(self, node: Node) -> Expr:
+        operands, signs = node.children[::2], node.children[1::2]
+        if not signs:
+            return self._sum(operands[0])
+        inner = {str(child) for operand in operands for child in operand.children[1:] if isinstance(child, Token)}
+        # Both readings of a ∨ b + c have the same order, except in an exponent.
+        if len(set(signs)) > 1 or (inner and (signs[0] == "min" or "-" in inner or self.in_exponent)):
+            raise self._refuse(signs[0], "It is unclear how far this ∨ or ∧ reaches. Add brackets.")
+        return self._at(node, operations.apply, signs[0].value, [self._sum(operand) for operand in operands])
+
+    def _sum(self, node: Node) -> Expr:
+        terms, negative = [], False
+        for child in node.children:
+            if isinstance(child, Token):
+                negative = child == "-"
+            else:
+                terms.append(-self._product(child) if negative else self._product(child))
+        return self._at(node, operations.checked, sympy.Add(*terms)) if len(terms) > 1 else terms[0]
+
+    def _product(self, node: Node) -> Expr:
+        factors: list[Expr] = []
+        divide, previous = False, None
+        for child in node.children:
+            if isinstance(child, Token):
+                if child.type != "SIGN":
+                    divide = child == "/"
+                    if divide:
+                        self._check_slash(previous)
+                elif child == "-":
+                    factors.append(sympy.S.NegativeOne)
+                continue
+            run, previous = self._run(child.children), child
+            if divide and len(run) > 1:
+                raise self._refuse(child, "a/b c could be a/(b c) or (a/b) c. Add brackets.")
+            factors += [self._at(child, operations.power, run[0], sympy.S.NegativeOne)] if divide else run
+        return self._at(node, operations.checked, sympy.Mul(*factors)) if len(factors) > 1 else factors[0]
+
+    def _check_slash(self, run: Node) -> None:
+        last = run.children[-1]
+        if len(last.children) > 1 and last.children[1].children[-1] == "1":
+            raise self._refuse(last, "x^1/2 is x/2, which is unlikely to be meant. Write x^(1/2).")
+
+    def _run(self, items: list[Node]) -> list[Expr]:
+        factors, index = [], 0
+        while index < len(items):
+            if index:
+                self._check_neighbours(items[index - 1], items[index])
+            factor, index = self._factor(items, index)
+            factors.append(factor)
+        return factors
+
+    def _check_neighbours(self, left: Node, right: Node) -> None:
+        if _kind(right) == "NUMBER" and _last_token(left).type in ("NUMBER", "NAME"):
+            raise self._refuse(right, "A sign is missing before this number.")
+        if not _touch(left, right):
+            return
+        if _kind(left) == "NAME" and len(left.children) == 1 and first_token(right) == "(":
+            inside = list(right.children[0].scan_values(lambda _: True))
+            if len(inside) == 3 and inside[1].type == "NAME" and left.children[0] != "pi":
+                raise self._refuse(left, f"Unknown function '{left.children[0]}'. For a product, put * after it.")
+        if not self.latex and len(left.children) > 1 and _last_token(left).type != "CLOSE" and _kind(right) == "NAME":
+            signed = first_token(left.children[1].children[1]).type == "SIGN"
+            parameter = len(right.children) == 1 and str(self._atom(right.children[0])) not in self.variables
+            if signed or parameter:
+                raise self._refuse(right, "It is unclear whether this belongs to the exponent. Add brackets or *.")
+
+    def _factor(self, items: list[Node], index: int) -> tuple[Expr, int]:
+        """The factor that starts at `index`, and the index after it."""
+        item = items[index]
+        if _kind(item) != "FUNCTION":
+            return self._raised(self._atom(item.children[0]), item), index + 1
+        name = item.children[0].value
+        if index + 1 == len(items):
+            raise self._refuse(item, f"{name} needs an argument, in brackets.")
+        following, after = items[index + 1], index + 2
+        self.in_exponent += name == "exp"
+        if _kind(following) == "group" and first_token(following).value not in ("abs", "ceil", "floor"):
+            value = self._raised(self._call(item, self._arguments(following.children[0])), following)
+        else:
+            argument, after = self._nested(item, self._factor, items, index + 1)
+            self._check_bare_argument(name, items[index + 1 : after + 1], argument, after < len(items))
+            value = self._call(item, [argument])
+        self.in_exponent -= name == "exp"
+        if len(item.children) > 1 and name in ("sin", "cos", "tan", "tanh") and self._exponent(item.children[1]) == -1:
+            raise self._refuse(item, f"{name}^-1 could be an inverse or a reciprocal. Write 1/{name}(...).")
+        return self._raised(value, item), after
+
+    def _check_bare_argument(self, name: str, items: list[Node], argument: Expr, followed: bool) -> None:
+        if name in ("min", "max"):
+            raise self._refuse(items[0], f"{name} needs its arguments in brackets.")
+        if name == "sqrt" and self.latex:
+            return
+        if name.startswith("log") and argument == 1:
+            raise self._refuse(items[0], "log 1/x could be log(1/x) or 0. Add brackets.")
+        if followed and _kind(items[-1]) in ("NAME", "NUMBER") and _kind(items[-2]) in ("NAME", "NUMBER"):
+            gap = self.source.text[_last_token(items[-2]).end_pos : first_token(items[-1]).start_pos]
+            if "\\" not in gap:  # A typeset space ends the argument.
+                raise self._refuse(items[-1], f"It is unclear whether this is inside the {name}. Add brackets.")
+
+    def _call(self, item: Node, arguments: list[Expr]) -> Expr:
+        name, _, base = item.children[0].value.partition("_")
+        value = self._at(item, operations.apply, name, arguments)
+        if not base:
+            return value
+        unit = self._at(item, operations.number if base.isdigit() else self.symbol, base)
+        return self._at(item, operations.checked, value / self._at(item, operations.apply, "log", [unit]))
+
+    def _arguments(self, group: Node) -> list[Expr]:
+        return [self._nested(group, self.lattice, child) for child in group.children[1::2]]
+
+    def _raised(self, base: Expr, item: Node) -> Expr:
+        if len(item.children) == 1:
+            return base
+        return self._at(item.children[1], operations.power, base, self._exponent(item.children[1]))
+
+    def _exponent(self, node: Node) -> Expr:
+        sign, *rest = node.children[1:] if first_token(node.children[1]).type == "SIGN" else ("+", *node.children[1:])
+        self.in_exponent += 1
+        value = self._atom(rest[0])
+        if len(rest) > 1:
+            value = self._at(node, operations.power, value, self._nested(node, self._exponent, rest[1]))
+        self.in_exponent -= 1
+        return -value if sign == "-" else value
+
+    def _atom(self, node: Node) -> Expr:
+        if isinstance(node, Token):
+            if node.type == "FUNCTION":
+                raise self._refuse(node, f"Put brackets around {node.value} and its argument.")
+            return self._at(node, operations.number if node.type == "NUMBER" else self.symbol, node.value)
+        if node.data == "group":
+            value, *others = self._arguments(node)
+            if others:
+                raise self._refuse(
+                    node.children[2], "A comma belongs only in min, max or polylog. Decimals use a point."
+                )
+            bracket = node.children[0].value
+            return self._at(node, operations.apply, bracket, [value]) if bracket in ("abs", "ceil", "floor") else value
+        first, second = (
+            self._atom(child) if first_token(child).type == "OPEN" else self._nested(node, self._atom, child)
+            for child in node.children[1:]
+        )
+        if node.data == "root":
+            return self._at(node, operations.power, second, self._at(node, operations.power, first, -sympy.S.One))
+        return self._at(node, operations.checked, first * self._at(node, operations.power, second, -sympy.S.One))
