@@ -62,11 +62,14 @@ class Layout:
         return self.header.last_line if self.header else self.body[0].line - 1
 
     def merit(self) -> tuple[bool, float, bool, int]:
-        """Whether the rows fit the header; then how numeric they are; then whether there is a header, and how wide."""
+        """Whether the rows fit the header; how much is read as numbers; whether there is a header; the width."""
         width = len(self.names)
         fits = all(not any(row.cells[width:]) for row in self.body if row.numbers)
+        if width == 1 and "," in self.names[0]:
+            fits = False  # A comma in the header too is a delimiter, not a decimal mark.
         numeric = sum(len(row.numbers) for row in self.body) / max(1, sum(row.filled for row in self.body))
-        return fits or width > 1, numeric, self.header is not None, width
+        kept = len(self.body) / max(1, len(self.body) + len(self.titles))
+        return fits or width > 1, numeric * kept, self.header is not None, width
 
 
 def find_layout(lines: Sequence[str], wanted: Sequence[str] | None, delimiter: str | None) -> tuple[Layout, list[int]]:
@@ -84,7 +87,7 @@ def find_layout(lines: Sequence[str], wanted: Sequence[str] | None, delimiter: s
     chosen = _all_columns(layout) if wanted is None else select(layout.names, wanted)
     if not named:
         _refuse_doubtful_header(layout)
-    if delimiter is None and layout.header is None and all(row.numbers for row in readings.get(";", [])):
+    if delimiter is None and layout.header is None:
         _refuse_doubtful_commas(layout)
     for row in layout.titles:
         if row.numbers & set(chosen) and (row.numbers >= layout.numeric or len(row.numbers) > 1):
@@ -133,7 +136,7 @@ def _under_text(delimiter: str, rows: list[Row]) -> Layout:
             start = index
             break
     above = rows[start - 1] if start else None
-    if above is None or (len(above.cells) == 1 and length > 1):
+    if above is None or (above.filled == 1 and above.cells[0] and any(len(row.numbers) > 1 for row in rows[start:])):
         return Layout(delimiter, rows[:start], None, rows[start:])
     return Layout(delimiter, rows[: start - 1], above, rows[start:])
 
@@ -162,7 +165,8 @@ def _refuse_doubtful_header(layout: Layout) -> None:
             )
     elif layout.titles:
         above = layout.titles[-1]
-        if not above.numbers and above.filled == len(layout.names) and above.last_line + 1 == header.line:
+        could_be_header = above.filled == len(layout.names) and not above.cells[0].startswith(("#", "sep="))
+        if could_be_header and not above.numbers and above.last_line + 1 == header.line:
             raise InputError(
                 f"the header may be line {above.line} or line {header.line} ({listing(header.cells)}). "
                 "Name the --columns."
@@ -170,8 +174,11 @@ def _refuse_doubtful_header(layout: Layout) -> None:
 
 
 def _refuse_doubtful_commas(layout: Layout) -> None:
-    for row in layout.body:
-        text = layout.delimiter.join(row.cells)
+    """With no header, lines such as 1,5 may be one column or two."""
+    texts = [layout.delimiter.join(row.cells) for row in layout.body]
+    if not all(map(is_number, texts)):
+        return
+    for row, text in zip(layout.body, texts, strict=True):
         if "," in text:
             raise InputError(
                 f"line {row.line} ({text[:40]!r}) may be two numbers or one with a decimal comma. "

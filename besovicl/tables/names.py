@@ -11,8 +11,8 @@ _MOST_LISTED = 30
 
 
 def fold(name: str) -> str:
-    """A name without its case, its stray spaces, or the # that `numpy.savetxt` puts before a header."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removeprefix("# ")
+    """A name without its case, its underscores and stray spaces, or the # that `numpy.savetxt` puts before a header."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()).removeprefix("# ")
 
 
 def positional_names(count: int) -> list[str]:

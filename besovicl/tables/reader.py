@@ -13,6 +13,8 @@ from besovicl.results import Record
 from besovicl.tables.names import positional_names, require_names, select
 from besovicl.tables.rows import read_text
 
+_LEAST_ROWS_TOTALLED = 5  # In fewer, such as 1, 2, 3, a sum is as likely to be chance.
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Table(Record):
@@ -69,6 +71,7 @@ def read_table(
             table = _read_array(path, wanted)
         else:
             table = Table(*read_text(path, wanted, delimiter, encoding))
+            _refuse_total_row(table)
         _require_variation(table)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from None
@@ -99,6 +102,19 @@ def _read_array(path: str | os.PathLike[str], wanted: Sequence[str] | None) -> T
             f"{table.locate(row)}, {table.columns[column]} is {values[row, column]}. Correct it or remove the row."
         )
     return table
+
+
+def _refuse_total_row(table: Table) -> None:
+    """A spreadsheet's row of totals would pass for a far outlier, and distort any scaling."""
+    if len(table.values) <= _LEAST_ROWS_TOTALLED:
+        return
+    above, last = table.values[:-1], table.values[-1]
+    outlying = ((last > above.max(axis=0)) | (last < above.min(axis=0))).any()
+    with np.errstate(over="ignore", invalid="ignore"):
+        if outlying and np.allclose(above.sum(axis=0), last, rtol=1e-6, atol=0) and last.all():
+            raise InputError(
+                f"{table.locate(len(above))} is the total of the rows above it. Remove it, or move it up if it is data."
+            )
 
 
 def _require_variation(table: Table) -> None:

@@ -37,7 +37,7 @@ def read_text(
     try:
         with open(path, encoding=encoding, newline="") as file:
             head = [file.readline().removeprefix("\ufeff"), *islice(file, _HEAD_LINES - 1)]
-            if any("\0" in line for line in head):
+            if "\0" in head[0]:  # UTF-16 without a byte-order mark is valid UTF-8.
                 raise undecodable
             layout, chosen = find_layout(head, wanted, delimiter)
             return _read_body(chain(head[layout.lines_above :], file), layout, chosen)
