@@ -18,6 +18,7 @@ from besovicl.errors import InputError, LimitError, require_instance, require_in
 from besovicl.sweeps import executors
 from besovicl.sweeps.records import Failure, Run, SweepResult
 from besovicl.sweeps.store import dumps, file_name, load_run, loads, save_run
+from besovicl.sweeps.worker import limit_blas
 
 MOST_RUNS = 1_000_000
 MOST_WORKERS = 1024
@@ -96,7 +97,8 @@ def run_sweep(
     reused = sum(key in finished for key in keys)
     jobs = {key: dumps(run.configuration) for key, run in distinct.items() if key not in finished}
     failures: dict[str, Failure] = {}
-    with closing(route(function, jobs)) as outcomes, _progress_bar(progress, len(finished), len(distinct)) as advance:
+    bar = _progress_bar(progress, len(finished), len(distinct))
+    with limit_blas(), closing(route(function, jobs)) as outcomes, bar as advance:
         for key, outcome in outcomes if jobs else ():
             if outcome.result is None:
                 failures[key] = Failure(distinct[key].configuration, outcome.error, outcome.traceback)

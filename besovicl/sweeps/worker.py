@@ -6,17 +6,13 @@ import os
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
 from besovicl.sweeps.store import dumps, loads
-
-_lock = threading.Lock()
-_limit = ExitStack()
-_running = 0
 
 
 class Outcome(NamedTuple):
@@ -31,29 +27,19 @@ class Outcome(NamedTuple):
         return cls(None, f"{type(error).__name__}: {error}{advice}", "".join(traceback.format_exception(error)))
 
 
-@contextmanager
-def _one_blas_thread() -> Iterator[None]:
-    """BLAS rounds differently with more threads. The limit is process-wide, so the last run to end lifts it."""
-    global _running
-    with _lock:
-        if not _running:
-            importlib.import_module("scipy.linalg")  # SciPy has its own BLAS, and only a loaded one can be limited.
-            _limit.enter_context(threadpool_limits(1, user_api="blas"))
-        _running += 1
-    try:
-        yield
-    finally:
-        with _lock:
-            _running -= 1
-            if not _running:
-                _limit.close()
+def limit_blas() -> AbstractContextManager[Any]:
+    """Give BLAS one thread, because it rounds differently with more. Used in a `with`, the limit is lifted after."""
+    importlib.import_module("scipy.linalg")  # SciPy has its own BLAS, and only a loaded one can be limited.
+    limit: AbstractContextManager[Any] = threadpool_limits(1, user_api="blas")
+    return limit
 
 
 def attempt(function: Callable[..., Any], configuration: str) -> Outcome:
     """Call the function on a configuration given as JSON."""
     try:
-        with _one_blas_thread():
-            return Outcome(dumps(function(**loads(configuration))))
+        # A run never lifts the limit, which may be process-wide: another run may be under way in this process.
+        limit_blas()
+        return Outcome(dumps(function(**loads(configuration))))
     except (Exception, SystemExit) as error:
         return Outcome.of_error(error)
 
