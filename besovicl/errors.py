@@ -4,6 +4,7 @@ import math
 import numbers
 import reprlib
 from collections.abc import Iterable
+from decimal import Decimal
 
 
 class InputError(ValueError):
@@ -71,3 +72,18 @@ def require_instance(name: str, value: object, kind: type, example: str) -> None
     """Refuse an argument of the wrong kind, showing one of the right kind."""
     if not isinstance(value, kind):
         raise InputError(f"{name} must be a {kind.__name__}, such as {example}; got {reprlib.repr(value)}.")
+
+
+MOST_BYTES = 6 * 2**30
+MOST_OPERATIONS = 2e12
+
+
+def require_affordable(what: str, fix: str, *, memory: float = 0, operations: float = 0) -> None:
+    """Refuse work before it starts, from an estimate of its bytes and arithmetic operations."""
+    if memory > MOST_BYTES:
+        cost, limit = f"{Decimal(memory) / 2**30:.3g} GiB of memory", f"{MOST_BYTES // 2**30} GiB"
+    elif operations > MOST_OPERATIONS:
+        cost, limit = f"{Decimal(operations):.2g} operations", f"{MOST_OPERATIONS:.0e}"
+    else:
+        return
+    raise LimitError(f"{what} would take about {cost}; the limit is {limit}. {fix}")

@@ -1,7 +1,7 @@
 """The one parser: plain text and LaTeX to SymPy, without ever running what was typed."""
 
 from besovicl.formula.names import canonical_name
-from besovicl.formula.operations import Polylog
+from besovicl.formula.operations import Polylog, replace
 from besovicl.formula.parser import Relation, Vocabulary, parse_bound, parse_function, parse_name, parse_relations
 
 __all__ = [
@@ -13,4 +13,5 @@ __all__ = [
     "parse_function",
     "parse_name",
     "parse_relations",
+    "replace",
 ]

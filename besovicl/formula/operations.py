@@ -1,7 +1,7 @@
 """SymPy's operations, guarded: SymPy computes eagerly, so each size is checked before it is asked."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 import sympy
@@ -112,3 +112,19 @@ def apply(name: str, arguments: Sequence[Expr]) -> Expr:
     # Simplifying abs, sign and the like asks for real and imaginary parts, at a cost exponential in the nesting.
     simple = argument.is_Atom or (name == "log" and argument.is_number)
     return checked(_UNARY[name](argument, evaluate=simple))
+
+
+def replace(expression: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """Substitute into a formula, under the same limits as when it was read."""
+    if expression in values:
+        return values[expression]
+    arguments = [replace(argument, values) for argument in expression.args]
+    if all(new is old for new, old in zip(arguments, expression.args, strict=True)):
+        return expression
+    if expression.is_Pow:
+        return power(*arguments)
+    if isinstance(expression, sympy.exp):
+        return exponential(*arguments)
+    if isinstance(expression, sympy.Min | sympy.Max):
+        return apply(type(expression).__name__.lower(), arguments)
+    return checked(expression.func(*arguments))

@@ -1,0 +1,1 @@
+"""Gram matrices, their spectra, sup-norm growth, projection and fits."""

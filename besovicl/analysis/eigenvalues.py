@@ -1,0 +1,142 @@
+"""The extreme eigenvalues of one positive semidefinite matrix, with the least kept to relative accuracy."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, sparse
+from threadpoolctl import ThreadpoolController
+
+from besovicl._arrays import Floats, Matrix, dense
+from besovicl.analysis.cholesky import Band, factorise, least_eigenvalue, shifted
+from besovicl.analysis.iterations import TOLERANCE, Operator, lanczos_greatest, lobpcg_least
+from besovicl.errors import require_affordable
+from besovicl.kernels.products import multiply_rows
+from besovicl.kernels.threads import run_spans, spans
+
+_SMALL = 200
+_NARROW = 40
+_CHEAP_FACTOR = 1e9  # operations
+_FIX = "Use a lower level."
+_blas = functools.cache(ThreadpoolController)
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """An eigenvalue, how far the method may be off, and for the least a unit eigenvector where one was found."""
+
+    value: float
+    error: float = 0.0
+    vector: Floats | None = None
+
+
+def _is_dense(matrix: Matrix) -> bool:
+    return bool(not sparse.issparse(matrix) or matrix.shape[0] <= _SMALL or 8 * matrix.nnz > matrix.shape[0] ** 2)
+
+
+def _product(matrix: Matrix) -> Operator:
+    """Multiplication of a vector, or of each row of an array, by a symmetric CSR matrix."""
+    pieces = spans(matrix.shape[0], matrix.shape[0] * 2**18 // matrix.nnz)
+
+    def apply(vectors: Floats) -> Floats:
+        rows = np.ascontiguousarray(np.atleast_2d(vectors))
+        out = np.empty_like(rows)
+        run_spans(lambda a, b: multiply_rows(matrix.data, matrix.indices, matrix.indptr, rows, a, b, out), pieces)
+        return out.reshape(vectors.shape)
+
+    return apply
+
+
+def greatest(matrix: Matrix) -> Extreme:
+    size = matrix.shape[0]
+    if _is_dense(matrix):
+        require_affordable("The eigenvalues of this matrix", _FIX, memory=24 * size**2, operations=4 * size**3)
+        return Extreme(float(np.linalg.eigvalsh(dense(matrix))[-1]))
+    if not matrix.count_nonzero():
+        return Extreme(0.0)
+    band = Band(matrix)
+    if band.width <= _NARROW:
+        ceiling = float(abs(matrix).sum(axis=1).max()) * (1 + 1e-9)
+        return Extreme(ceiling - least_eigenvalue(shifted(-band.packed(), -ceiling), tolerance=1e-12))
+    with _blas().limit(limits=1):  # idle BLAS threads spin, and would slow the kernel's
+        return Extreme(*lanczos_greatest(_product(matrix), size))
+
+
+def _inverse_iteration(solve: Operator, size: int) -> Floats:
+    vector = np.random.default_rng(0).standard_normal(size)
+    for _ in range(8):
+        vector = solve(vector)
+        vector /= np.abs(vector).max()
+    return vector / np.linalg.norm(vector)
+
+
+def _least_dense(matrix: Floats) -> Extreme:
+    """From the inverse: Cholesky's rounding errors are relative to the diagonal, which an eigensolver's are not."""
+    size = len(matrix)
+    require_affordable("The eigenvalues of this matrix", _FIX, memory=40 * size**2, operations=6 * size**3)
+    factor, failure = linalg.lapack.dpotrf(matrix, lower=1)
+    if failure:
+        scale = 1 / np.sqrt(matrix.diagonal())
+        vector = scale * np.linalg.eigh(matrix * np.outer(scale, scale))[1][:, 0]
+        return Extreme(0.0, vector=vector / np.linalg.norm(vector))
+    inverse = linalg.lapack.dpotri(factor, lower=1)[0]
+    value = 1 / float(np.linalg.eigvalsh(inverse)[-1])
+    return Extreme(value, vector=_inverse_iteration(lambda v: linalg.cho_solve((factor, True), v), size))
+
+
+def _least_banded(band: Band) -> Extreme:
+    require_affordable("The least eigenvalue of this matrix", _FIX, memory=band.memory, operations=band.operations)
+    packed = band.packed()
+    factor = factorise(packed)
+    if factor is None:
+        packed[0] *= 1 + 1e-11  # just definite, so that its inverse points at the null space
+        nearby = factorise(packed)
+        null = None if nearby is None else _inverse_iteration(functools.partial(band.solve, nearby), band.size)
+        return Extreme(0.0, vector=null)
+    solve = functools.partial(band.solve, factor)
+    vector = _inverse_iteration(solve, band.size)
+    if band.width <= _NARROW:
+        return Extreme(least_eigenvalue(packed, tolerance=1e-12), vector=vector)
+    inverse, residual = lanczos_greatest(solve, band.size)
+    return Extreme(1 / inverse, residual / inverse**2, vector)
+
+
+def _preconditioner(matrix: Matrix, factors: Sequence[Matrix]) -> Operator:
+    """The inverse of the uniform law's Kronecker product, rescaled to this matrix's diagonal."""
+    scale = np.sqrt(functools.reduce(np.kron, [factor.diagonal() for factor in factors]) / matrix.diagonal())
+    solvers: list[Operator] = []
+    for factor in factors:
+        band = Band(factor)
+        solve = functools.partial(band.solve, linalg.cholesky_banded(band.packed(), lower=True))
+        solvers.append(solve(np.eye(band.size)).__matmul__ if band.size <= 600 else solve)
+
+    def precondition(rows: Floats) -> Floats:
+        out = rows * scale
+        for row in out:
+            array = row
+            for factor, solver in zip(factors, solvers, strict=True):
+                array = solver(array.reshape(factor.shape[0], -1)).T
+            row[:] = array.ravel() * scale
+        return out
+
+    return precondition
+
+
+def least(matrix: Matrix, reference: Callable[[], Sequence[Matrix]] | None = None) -> Extreme:
+    """For a matrix with a positive diagonal. `reference` gives Kronecker factors of a similar matrix."""
+    if _is_dense(matrix):
+        return _least_dense(dense(matrix))
+    band = Band(matrix)
+    if reference is None or band.width <= _NARROW or band.operations <= _CHEAP_FACTOR:
+        return _least_banded(band)
+    factors = reference()
+    block = min(2 ** len(factors), 8)  # each corner of the cube holds one of the least eigenvectors
+    direct = band.operations <= 1e11 and band.memory <= 2**31
+    steps = math.ceil(np.clip(band.operations / (50 * block * matrix.nnz), 10, 100)) if direct else 600
+    with _blas().limit(limits=1):
+        value, error, vector = lobpcg_least(_product(matrix), _preconditioner(matrix, factors), band.size, block, steps)
+    if error > TOLERANCE and direct:
+        return _least_banded(band)
+    return Extreme(value, error * value, vector)

@@ -1,0 +1,163 @@
+"""The Gram matrix E[psi psi^T]."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from besovicl._arrays import Floats, Matrix, dense
+from besovicl.analysis.banded import density_gram, sample_gram
+from besovicl.analysis.quadrature import integrate_products, relative_change
+from besovicl.analysis.spectrum import GramBlock, Spectrum, kronecker_spectrum
+from besovicl.bases.axis import Axis, LocalAxis
+from besovicl.bases.features import FeatureMap
+from besovicl.bases.protocols import PolynomialPieces, Refinable, Separable, TensorSubset
+from besovicl.bases.tensor_features import TensorFeatures
+from besovicl.errors import InputError, require_affordable, require_instance
+from besovicl.measures.base import Measure
+from besovicl.measures.factor import ContinuousFactor, Factor
+from besovicl.measures.sample import PointSet
+from besovicl.measures.uniform import UNIT_INTERVAL
+from besovicl.results import Record
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Gram(Record):
+    """A Gram matrix, held as Kronecker factors under a product law.
+
+    `quadrature_error` estimates the relative error of its entries; it is 0 where the rule is exact up to rounding.
+    """
+
+    shape: tuple[int, int]
+    quadrature_error: float
+    _blocks: tuple[GramBlock, ...]
+    _features: FeatureMap | None  # None for a cross matrix
+    _measure: Measure
+
+    @property
+    def _factors(self) -> list[Matrix]:
+        return [block.matrix for block in self._blocks]
+
+    def to_dense(self) -> Floats:
+        """The matrix as a new array."""
+        require_affordable("The dense matrix", "Use to_sparse() or spectrum().", memory=16 * math.prod(self.shape))
+        return np.array(functools.reduce(np.kron, map(dense, self._factors)))
+
+    def to_sparse(self) -> Matrix:
+        """The matrix as a new SciPy CSR array."""
+        entries = math.prod(int(factor.size) for factor in self._factors)
+        require_affordable("The sparse matrix", "Use spectrum(), which needs only the factors.", memory=24 * entries)
+        product = functools.reduce(lambda left, right: sparse.kron(left, right, format="csr"), self._factors)
+        return sparse.csr_array(product, copy=len(self._blocks) == 1)
+
+    def spectrum(self) -> Spectrum:
+        """The least and greatest eigenvalues."""
+        if self._features is None:
+            raise InputError("A cross matrix has no spectrum. Leave out other=, or take singular values of to_dense().")
+        return kronecker_spectrum(self._blocks, self._features, self._measure)
+
+
+def _uniform_axis_grams(axes: Sequence[LocalAxis]) -> list[Matrix]:
+    return [density_gram([axis], UNIT_INTERVAL) for axis in axes]
+
+
+def _local_block(features: FeatureMap, axes: Sequence[LocalAxis], law: Factor) -> GramBlock | None:
+    reference = functools.partial(_uniform_axis_grams, axes)
+    if isinstance(law, ContinuousFactor):
+        return GramBlock(density_gram(axes, law), law.quadrature_error, reference=reference)
+    products = [axis.bernstein_products() for axis in axes if isinstance(axis, PolynomialPieces)]
+    if isinstance(law, PointSet) and products:
+        return GramBlock(sample_gram(axes, products, law.points), points=law, reference=reference)
+    return None
+
+
+def _common_refinement(axes: Sequence[Axis], others: Sequence[Axis]) -> tuple[FeatureMap, Matrix, Matrix] | None:
+    """Two levels of one family, both written in the finer of them on each axis."""
+    finest = [max(pair, key=lambda axis: axis.resolution) for pair in zip(axes, others, strict=True)]
+    lifts = []
+    for own in (axes, others):
+        steps = [a.written_in(b) if isinstance(a, Refinable) else None for a, b in zip(own, finest, strict=True)]
+        if any(step is None for step in steps):
+            return None
+        lifts.append(functools.reduce(lambda left, right: sparse.kron(left, right, format="csr"), steps))
+    return TensorFeatures(finest), lifts[0], lifts[1]
+
+
+def _block(features: FeatureMap, other: FeatureMap, measure: Measure) -> GramBlock:
+    law = measure.factors[0] if len(measure.factors) == 1 else None
+    if law and isinstance(features, Separable) and isinstance(other, Separable):
+        local = [axis for axis in features.axes if isinstance(axis, LocalAxis)]
+        if local and other is features and (block := _local_block(features, local, law)):
+            return block
+        rough = not all(axis.smooth for axis in features.axes)
+        if rough and other is not features and (common := _common_refinement(features.axes, other.axes)):
+            fine = _block(common[0], common[0], measure)
+            return GramBlock(sparse.csr_array(common[1].T @ fine.matrix @ common[2]), fine.quadrature_error)
+    matrix, coarser = integrate_products(features, other, measure)
+    error = sum(factor.quadrature_error for factor in measure.factors)
+    return GramBlock(matrix, error, coarser, points=law if isinstance(law, PointSet) else None)
+
+
+def _subset_block(features: TensorSubset, other: TensorSubset, measure: Measure) -> GramBlock:
+    """Under a product law an entry is a product of entries of the factors' own Gram matrices."""
+    left, right = TensorFeatures(features.axes), TensorFeatures(other.axes)
+    matrix, error = np.ones((len(features.indices), len(other.indices))), 0.0
+    for law, axes in measure.blocks:
+        own, others = left.part(axes), right.part(axes)
+        block = _block(own, own if other is features else others, Measure([law]))
+        rows = np.ravel_multi_index(tuple(features.indices[:, axes].T), own.shape)
+        columns = np.ravel_multi_index(tuple(other.indices[:, axes].T), others.shape)
+        matrix *= dense(block.matrix)[np.ix_(rows, columns)]
+        error += block.quadrature_error
+    return GramBlock(matrix, error)
+
+
+def require_same_dimension(**things: object) -> None:
+    dims = {name: getattr(thing, "dim") for name, thing in things.items()}  # noqa: B009
+    if len(set(dims.values())) > 1:
+        found = ", ".join(f"{name} has dim={dim}" for name, dim in dims.items())
+        raise InputError(f"The dimensions must agree, but {found}. Pass the same dim= to each.")
+
+
+def gram(features: FeatureMap, measure: Measure, *, other: FeatureMap | None = None) -> Gram:
+    """E[psi(x) psi(x)^T] for x drawn from `measure`, or E[psi(x) other(x)^T].
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> matrix = bi.gram(bi.BSplineBasis(degree=2).at(2), bi.Uniform())
+    >>> (matrix.to_dense()[0] * 120).round(9).tolist()
+    [6.0, 13.0, 1.0, 0.0, 0.0, 0.0]
+    """
+    other = features if other is None else other
+    for name, value in (("features", features), ("other", other)):
+        require_instance(name, value, FeatureMap, "BSplineBasis().at(3)")
+    require_instance("measure", measure, Measure, "Uniform()")
+    require_same_dimension(features=features, measure=measure)
+    require_same_dimension(features=features, other=other)
+    if isinstance(features, Separable) and isinstance(other, Separable):
+        known: dict[object, GramBlock] = {}
+        blocks = []
+        for law, axes in measure.blocks:
+            key = law, features.axes[axes], other.axes[axes]
+            if key not in known:
+                own = features.part(axes)
+                known[key] = _block(own, own if key[1] == key[2] else other.part(axes), Measure([law]))
+            blocks.append(known[key])
+    else:
+        size = features.size * other.size
+        require_affordable(f"The Gram matrix of {features.size:,} functions", "Use a lower level.", memory=32 * size)
+        independent = measure.dim == len(measure.factors)
+        if independent and isinstance(features, TensorSubset) and isinstance(other, TensorSubset):
+            blocks = [_subset_block(features, other, measure)]
+        else:
+            blocks = [_block(features, other, measure)]
+    error = sum(
+        block.quadrature_error
+        + (0 if block.coarser is None else relative_change(block.matrix, block.coarser, square=other is features))
+        for block in blocks
+    )
+    return Gram((features.size, other.size), error, tuple(blocks), features if other is features else None, measure)

@@ -1,0 +1,48 @@
+"""The supremum of the sum of squares of a feature map."""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from besovicl._arrays import Floats
+from besovicl.bases.features import FeatureMap
+from besovicl.bases.protocols import KnownGrowth
+from besovicl.errors import require_affordable, require_instance
+from besovicl.measures.search import search_minimum
+from besovicl.results import Estimate
+
+
+def search_supremum(features: FeatureMap, power: float) -> float:
+    """The largest sum of |psi_j|^power that a search finds; an infinite power takes the largest |psi_j|."""
+
+    def negated(points: Floats) -> Floats:
+        parts = []
+        for start, stop in features._chunks(len(points)):
+            values = abs(features._design(points[start:stop]))
+            totals = values.max(axis=1) if power == math.inf else (values**power).sum(axis=1)
+            parts.append(totals.toarray().ravel() if sparse.issparse(totals) else totals)
+        return -np.concatenate(parts)
+
+    count = max(2**12, 16 * features.size)
+    require_affordable("Searching for the supremum", "Use a lower level.", operations=100 * count * features.size)
+    return -search_minimum(negated, features.dim, count, rounds=14)[0]
+
+
+def sup_growth(features: FeatureMap) -> Estimate:
+    """sup over the cube of sum_j psi_j(x)^2.
+
+    `lower` is attained at some point. `upper` is proved for the built-in bases, and infinite where the supremum could
+    only be searched for.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> round(bi.sup_growth(bi.BSplineBasis(degree=2).at(5)).value, 9)
+    19.0
+    """
+    require_instance("features", features, FeatureMap, "BSplineBasis().at(3)")
+    if isinstance(features, KnownGrowth):
+        return features.sup_sum_squares()
+    found = search_supremum(features, 2)
+    return Estimate(found, found, math.inf)

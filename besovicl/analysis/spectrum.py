@@ -1,0 +1,137 @@
+"""The extreme eigenvalues of a Gram matrix, with their uncertainty and the place where the least one lives."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from besovicl._arrays import Floats, Matrix
+from besovicl.analysis.eigenvalues import Extreme, greatest, least
+from besovicl.bases.features import Box, FeatureMap
+from besovicl.errors import LimitError
+from besovicl.measures.base import Measure
+from besovicl.measures.sample import PointSet
+from besovicl.results import Record
+
+_EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, repr=False)
+class Spectrum(Record):
+    """The least and greatest eigenvalues, each with an estimate of its absolute error.
+
+    `lowest` is 0 for a singular matrix: certainly so if `lowest_error` is 0 too, and otherwise to working precision.
+    `witness` says which functions the least eigenvalue belongs to.
+    """
+
+    lowest: float
+    highest: float
+    lowest_error: float
+    highest_error: float
+    witness: str
+
+
+@dataclass(frozen=True)
+class _Least:
+    value: float
+    error: float
+    functions: tuple[int, ...]  # those that weigh most in the eigenvector, or that vanish
+    cause: str = ""  # of a certain zero
+
+
+@dataclass(frozen=True, eq=False)
+class GramBlock:
+    """One Kronecker factor of a Gram matrix, with what is known about its accuracy."""
+
+    matrix: Matrix
+    quadrature_error: float = 0.0
+    coarser: Matrix | None = None  # the same integrals by the previous, coarser rule
+    points: PointSet | None = None
+    reference: Callable[[], Sequence[Matrix]] | None = None
+
+    @property
+    def _entry_error(self) -> float:
+        return _EPSILON * (4 + (math.sqrt(len(self.points.points)) / 4 if self.points else 0))
+
+    @functools.cached_property
+    def highest(self) -> Extreme:
+        found = greatest(self.matrix)
+        change = 0.0 if self.coarser is None else abs(greatest(self.coarser).value - found.value)
+        return Extreme(found.value, found.error + change + (self.quadrature_error + 64 * self._entry_error) * found.value)
+
+    @functools.cached_property
+    def lowest(self) -> _Least:
+        diagonal = self.matrix.diagonal()
+        empty = np.flatnonzero(diagonal <= 0)
+        if len(empty):
+            return _Least(0.0, 0.0, tuple(empty.tolist()), "empty")
+        if self.points and self.points.has_fewer_distinct_than(len(diagonal)):
+            return _Least(0.0, 0.0, (), f"{self.points.distinct:,} distinct points cannot fix {len(diagonal):,} functions")
+        found = least(self.matrix, self.reference)
+        if found.vector is None:
+            return _Least(0.0, self._entry_error * len(diagonal) * float(diagonal.max()), ())
+        # To first order, changing each entry by a fraction of sqrt(G_ii G_jj) moves the eigenvalue by at most this.
+        weights: Floats = np.abs(found.vector) * np.sqrt(diagonal)
+        rounding = self._entry_error * float(weights @ ((self.matrix != 0) @ weights))
+        heaviest = np.argsort(-weights, kind="stable")[:8]
+        functions = tuple(heaviest[weights[heaviest] > 0.3 * weights.max()].tolist())
+        if found.value <= rounding:
+            return _Least(0.0, 2 * rounding, functions)
+        change = 0.0 if self.coarser is None else abs(GramBlock(self.coarser).lowest.value - found.value)
+        return _Least(found.value, found.error + rounding + change + self.quadrature_error * found.value, functions)
+
+
+def _merged(boxes: Sequence[Box]) -> Box:
+    """The first box, extended over those that follow it without a gap along one axis."""
+    region = boxes[0]
+    for box in boxes[1:]:
+        differing = [axis for axis, (side, other) in enumerate(zip(region, box, strict=True)) if side != other]
+        if len(differing) == 1 and region[differing[0]][0] <= box[differing[0]][0] <= region[differing[0]][1]:
+            region = [(min(a[0], b[0]), max(a[1], b[1])) for a, b in zip(region, box, strict=True)]
+    return region
+
+
+def _witness(blocks: Sequence[GramBlock], features: FeatureMap, measure: Measure) -> str:
+    position = min(range(len(blocks)), key=lambda i: (blocks[i].lowest.value, blocks[i].lowest.error))
+    worst, sizes = blocks[position].lowest, [block.matrix.shape[0] for block in blocks]
+    if not worst.functions:
+        return worst.cause or "a combination of the functions vanishes to working precision"
+
+    def overall(own: int) -> int:
+        parts = [own if i == position else (*block.lowest.functions, 0)[0] for i, block in enumerate(blocks)]
+        return functools.reduce(lambda index, step: index * step[1] + step[0], zip(parts, sizes, strict=True), 0)
+
+    indices = [overall(own) for own in worst.functions[:4096]]
+    boxes = [box for box in map(features._support, indices) if box]
+    if worst.cause:
+        count = len(worst.functions) * math.prod(sizes) // sizes[position]
+        subject = f"function {indices[0]} has" if count == 1 else f"{count:,} functions (first: {indices[0]}) have"
+        if not boxes:
+            return f"{subject} no mass: zero wherever the inputs lie"
+        region = _merged(boxes)
+        if len(blocks) > 1:
+            own = measure.blocks[position][1]
+            region = [side if own.start <= axis < own.stop else (0, 1) for axis, side in enumerate(region)]
+        lack = "no point" if blocks[position].points else "no mass"
+        return f"{subject} {lack} in {'its' if count == 1 else 'their'} support; empty region: {measure.describe_region(region)}"
+    listed = ", ".join(map(str, sorted(indices)))
+    place = f", near {measure.describe_region(boxes[0])}" if boxes else ""
+    subject = f"function {listed}" if len(indices) == 1 else f"a combination of functions {listed}"
+    return f"{subject} {'has the least mass' if worst.value else 'vanishes to working precision'}{place}"
+
+
+def _product(parts: Sequence[_Least | Extreme]) -> tuple[float, float]:
+    value = math.prod(part.value for part in parts)
+    if all(part.value for part in parts):
+        if value < 1e-300:
+            raise LimitError("The least eigenvalue is positive, but below 1e-300. Use a lower degree or dimension.")
+        return value, value * math.expm1(sum(math.log1p(part.error / part.value) for part in parts))
+    return 0.0, math.prod(part.value + part.error for part in parts)
+
+
+def kronecker_spectrum(blocks: Sequence[GramBlock], features: FeatureMap, measure: Measure) -> Spectrum:
+    lowest, lowest_error = _product([block.lowest for block in blocks])
+    highest, highest_error = _product([block.highest for block in blocks])
+    return Spectrum(lowest, highest, lowest_error, highest_error, _witness(blocks, features, measure))

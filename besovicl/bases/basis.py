@@ -1,0 +1,116 @@
+"""What every basis offers."""
+
+from abc import ABC, abstractmethod
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from besovicl._arrays import Floats, Matrix, as_floats, dense
+from besovicl._fractions import as_fraction
+from besovicl.bases.features import FeatureMap
+from besovicl.errors import InputError, require_affordable, require_integer, require_number
+
+NESTING_TOLERANCE = 1e-6
+
+
+def as_smoothness(name: str, value: ArrayLike) -> tuple[Fraction, ...]:
+    """One or more positive smoothness values, exactly."""
+    entries = as_floats(name, value).ravel().tolist() or [None]
+    return tuple(as_fraction(require_number(name, entry, least=0.01, most=100)) for entry in entries)
+
+
+def show_numbers(values: tuple[Fraction, ...]) -> str:
+    text = ", ".join(f"{float(value):g}" for value in values)
+    return text if len(values) == 1 else f"({text})"
+
+
+class Basis(ABC):
+    """A hierarchy of feature maps on [0, 1]^dim, one for each level from `first_level` on."""
+
+    dim: int
+    first_level = 0
+    _last_level = 30
+
+    @abstractmethod
+    def _at(self, level: int) -> FeatureMap: ...
+
+    def _checked(self, level: object, name: str = "level") -> int:
+        return require_integer(name, level, least=self.first_level, most=self._last_level)
+
+    def at(self, level: int) -> FeatureMap:
+        """The block of functions at one level."""
+        return self._at(self._checked(level))
+
+    @property
+    def _anisotropy(self) -> tuple[Fraction, ...]:
+        """The smoothness of each axis, relative to the least smooth, that the levels are built for."""
+        return (Fraction(1),) * self.dim
+
+    def _fresh(self, level: int) -> NDArray[np.bool_] | None:
+        """Which functions are not repeated from the level before; None means all."""
+        return None
+
+    def _unsorted(self) -> "Basis":
+        """The same functions without any input-dependent reordering of the coordinates."""
+        return self
+
+    def _refinement_step(self, level: int) -> Matrix:
+        matrix, residuals, _ = fit_refinement(self.at(level), self.at(level + 1))
+        if residuals.max() > NESTING_TOLERANCE:
+            raise InputError(
+                f"Function {residuals.argmax()} of level {level} is not in the span of level {level + 1}, so it "
+                "cannot be refined. Make each level span the one before."
+            )
+        return matrix
+
+    def _checked_pair(self, level: int, finer: int | None) -> tuple[int, int]:
+        level = self._checked(level)
+        return level, self._checked(level + 1 if finer is None else require_integer("finer", finer, least=level))
+
+    def refinement(self, level: int, finer: int | None = None) -> Matrix:
+        """The matrix that takes coefficients at `level` to those of the same function at `finer` (default: the next).
+
+        Examples
+        --------
+        >>> import besovicl as bi
+        >>> (bi.BSplineBasis(degree=1).refinement(0).toarray() * 2**0.5).round(9).tolist()
+        [[1.0, 0.0], [0.5, 0.5], [0.0, 1.0]]
+        """
+        from scipy import sparse
+
+        level, finer = self._checked_pair(level, finer)
+        matrix = sparse.eye_array(self.at(level).size, format="csr")
+        for step in range(level, finer):
+            matrix = self._refinement_step(step) @ matrix
+        return matrix
+
+    def _refine(self, coefficients: Floats, level: int) -> Floats:
+        """Rows of coefficients, rewritten one level finer."""
+        return np.asarray((self._refinement_step(level) @ coefficients.T).T)
+
+
+def fit_refinement(coarse: FeatureMap, fine: FeatureMap) -> tuple[Floats, Floats, Floats | None]:
+    """Write the coarse functions in the fine ones by least squares.
+
+    Returns the matrix, each coarse function's relative residual, and a vanishing combination of fine functions if any.
+    """
+    count = 8 * max(fine.size, coarse.size) + 512
+    require_affordable("Comparing two levels", "Use lower levels.", operations=40 * count * fine.size**2)
+    # A low-discrepancy sequence leaves no small support without points; the second half crowds towards the faces,
+    # where polynomials and cut-off splines need it.
+    ratio = 2.0
+    for _ in range(60):
+        ratio = (1 + ratio) ** (1 / (fine.dim + 1))
+    points = (0.5 + np.outer(np.arange(1, count + 1), ratio ** -np.arange(1.0, fine.dim + 1))) % 1
+    points[count // 2 :] = np.sin(np.pi / 2 * points[count // 2 :]) ** 2
+    columns, targets = dense(fine.design(points)), dense(coarse.design(points))
+    norms = np.linalg.norm(columns, axis=0)
+    norms[norms == 0] = 1
+    left, singular, right = np.linalg.svd(columns / norms, full_matrices=False)
+    rank = int(np.sum(singular > 1e-13 * singular[0]))
+    inner = left[:, :rank].T @ targets
+    misfit = np.linalg.norm(targets - left[:, :rank] @ inner, axis=0)
+    residuals = misfit / np.maximum(np.linalg.norm(targets, axis=0), np.finfo(float).tiny)
+    matrix = right[:rank].T @ (inner / singular[:rank, None]) / norms[:, None]
+    return matrix, residuals, right[-1] if rank < fine.size else None

@@ -1,0 +1,80 @@
+"""Feature maps: the N functions of one level of a basis, or of a trained network."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from besovicl._arrays import Floats, Matrix, as_floats, as_points
+from besovicl.errors import InputError, require_affordable
+from besovicl.kernels.threads import spans
+
+CHUNK_ENTRIES = 2**21
+Box = list[tuple[float, float]]
+
+
+class FeatureMap(ABC):
+    """`size` functions on [0, 1]^dim.
+
+    To define your own, use `CustomBasis`.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> features = bi.BSplineBasis(degree=1).at(0)
+    >>> features.design([0.25]).toarray().tolist()
+    [[0.75, 0.25]]
+    >>> features.evaluate([1, 3], [0, 0.5, 1]).tolist()
+    [1.0, 2.0, 3.0]
+    """
+
+    dim: int
+    size: int
+
+    @abstractmethod
+    def _design(self, points: Floats) -> Matrix:
+        """The design matrix at points that were checked already."""
+
+    @property
+    def _row_entries(self) -> int:
+        """How many entries one row of the design matrix stores."""
+        return self.size
+
+    def _support(self, index: int) -> Box | None:
+        """The box outside which one function vanishes, where that is known."""
+        return None
+
+    def _chunks(self, count: int) -> list[tuple[int, int]]:
+        return spans(count, CHUNK_ENTRIES // self._row_entries)
+
+    def _evaluate(self, coefficients: Floats, points: Floats) -> Floats:
+        """Row t of `coefficients` at the t-th of equal runs of `points`."""
+        values = np.empty((len(coefficients), len(points) // len(coefficients)))
+        for row, run, out in zip(coefficients, points.reshape(*values.shape, self.dim), values, strict=True):
+            for start, stop in self._chunks(len(run)):
+                out[start:stop] = self._design(run[start:stop]) @ row
+        return values.ravel()
+
+    def design(self, points: ArrayLike) -> Matrix:
+        """The (n, size) matrix of each function at each point; a SciPy sparse array where the basis is local."""
+        checked = as_points(points, self.dim)
+        memory = 24 * max(1, len(checked)) * self._row_entries
+        require_affordable("This design matrix", "Pass fewer points at a time, or use a lower level.", memory=memory)
+        return self._design(checked)
+
+    def evaluate(self, coefficients: ArrayLike, points: ArrayLike) -> Floats:
+        """The function sum_j coefficients[j] psi_j at each point.
+
+        Coefficients of shape (tasks, size) with points of shape (tasks, n, dim) evaluate each task at its own points.
+        """
+        weights, places = as_floats("coefficients", coefficients), as_floats("points", points)
+        batched = weights.ndim == 2 and places.ndim == 3 and len(weights) == len(places)
+        if weights.shape[-1:] != (self.size,) or not (batched or weights.ndim == 1):
+            raise InputError(f"coefficients must be flat, of length {self.size:,}; got shape {weights.shape}.")
+        if not np.isfinite(weights).all():
+            raise InputError(f"coefficients must be finite; entry {np.isfinite(weights).argmin()} is not.")
+        checked = as_points(places.reshape(-1, places.shape[2]) if batched else places, self.dim)
+        operations = len(checked) * self._row_entries
+        require_affordable("This evaluation", "Use fewer points or a lower level.", operations=operations)
+        values = self._evaluate(weights.reshape(-1, self.size), checked) if len(checked) else np.empty(0)
+        return values.reshape(places.shape[:2]) if batched else values

@@ -1,0 +1,103 @@
+"""What generic code may ask a feature map or a basis. Nothing outside this folder knows a family by name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Protocol, runtime_checkable
+
+from besovicl._arrays import Floats, Integers, Matrix
+from besovicl.bases.axis import Axis
+from besovicl.bases.features import FeatureMap
+from besovicl.measures.panels import Rule
+from besovicl.results import Estimate
+
+
+@runtime_checkable
+class Separable(Protocol):
+    """Every product of one function from each axis, with the last axis fastest."""
+
+    axes: tuple[Axis, ...]
+
+    def part(self, axes: slice) -> FeatureMap: ...
+
+
+@runtime_checkable
+class TensorSubset(Protocol):
+    """Some of the products of one function from each axis: function j takes `indices[j, i]` on axis i."""
+
+    axes: tuple[Axis, ...]
+
+    @property
+    def indices(self) -> Integers: ...
+
+
+@runtime_checkable
+class KnownGrowth(Protocol):
+    def sup_sum_squares(self) -> Estimate: ...
+
+
+@runtime_checkable
+class OwnUniformRule(Protocol):
+    """Features that a grid integrates badly, and that can do better under the uniform law."""
+
+    def uniform_rule(self) -> Rule | None: ...
+
+
+@runtime_checkable
+class PolynomialPieces(Protocol):
+    """An axis whose functions are, on each cell, the same few polynomials."""
+
+    def piece_powers(self) -> Floats: ...
+
+    def bernstein_products(self) -> Floats: ...
+
+
+@runtime_checkable
+class Refinable(Protocol):
+    """An axis that can write its functions in those of a finer axis of its own family."""
+
+    def written_in(self, finer: Axis) -> Matrix | None: ...
+
+
+@dataclass(frozen=True)
+class Envelope:
+    """A quantity is at most constant * size^exponent at every level, and no smaller exponent would do."""
+
+    exponent: Fraction
+    constant: float
+
+    def power(self, dim: int) -> "Envelope":
+        return Envelope(self.exponent, self.constant**dim)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """How a basis grows with the level. Sizes are cell counts, except that `growth` is in terms of N itself."""
+
+    doubling: Fraction  # the cell count is of order 2^(doubling * level)
+    growth: Envelope  # sup of the sum of squares
+    sum_abs: Envelope  # sup of the sum of |psi_j|
+    peak: Envelope  # the largest sup |psi_j|
+    norm: Envelope = Envelope(Fraction(0), 1.0)  # the root of the Gram matrix's largest eigenvalue
+    orthogonal_levels: bool = False  # each level's new functions are orthogonal to all earlier ones
+    stable: bool = True  # under the uniform law, no level has a smaller least eigenvalue than the first
+    period: int = 1  # after this many levels every axis has refined
+    fit_window: tuple[int, int] = (8, 24)
+
+
+@runtime_checkable
+class ClosedForm(Protocol):
+    """A basis whose growth is known at every level, without building it."""
+
+    def scaling(self) -> Scaling: ...
+
+    def log_counts(self, levels: Sequence[int]) -> tuple[Floats, Floats]:
+        """log2 of the cell count, and of the number of functions that carry a coefficient, at each level."""
+
+
+@runtime_checkable
+class Saturating(Protocol):
+    """A basis whose levels characterise Besov smoothness up to `approximation_order` and no further."""
+
+    @property
+    def approximation_order(self) -> float: ...

@@ -1,0 +1,107 @@
+"""Bases that are tensor products of one family on each axis."""
+
+import functools
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from besovicl._arrays import Floats, Matrix, as_dimension
+from besovicl.bases.axis import Axis, SeriesAxis
+from besovicl.bases.basis import Basis, as_smoothness, show_numbers
+from besovicl.bases.protocols import Envelope, Scaling
+from besovicl.bases.tensor_features import TensorFeatures
+from besovicl.errors import InputError, require_affordable
+
+
+class TensorBasis(Basis):
+    """At level k, axis i has resolution floor(k * min(anisotropy) / anisotropy[i])."""
+
+    _last_level = 24
+
+    def __init__(self, axis: Axis, dim: int | None, anisotropy: ArrayLike | None) -> None:
+        ratios = () if anisotropy is None else as_smoothness("anisotropy", anisotropy)
+        self.dim = as_dimension((len(ratios) or 1) if dim is None else dim)
+        if ratios and len(ratios) != self.dim:
+            raise InputError(f"anisotropy needs one smoothness for each of {self.dim} axes; got {len(ratios)}.")
+        self._axis = axis
+        self._ratios = tuple(ratio / min(ratios) for ratio in ratios) or (Fraction(1),) * self.dim
+
+    @abstractmethod
+    def _envelopes(self) -> tuple[Envelope, Envelope, Envelope]:
+        """Scaling's growth, sum_abs and peak on one axis."""
+
+    @property
+    def _anisotropy(self) -> tuple[Fraction, ...]:
+        return self._ratios
+
+    def _options(self) -> list[str]:
+        return []
+
+    def __repr__(self) -> str:
+        anisotropy = [f"anisotropy={show_numbers(self._ratios)}"] if max(self._ratios) > 1 else []
+        return f"{type(self).__name__}({', '.join([*self._options(), f'dim={self.dim}', *anisotropy])})"
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self._axis, self._ratios))
+
+    def _axes(self, level: int) -> list[Axis]:
+        return [self._axis.at(level * ratio.denominator // ratio.numerator) for ratio in self._ratios]
+
+    def _at(self, level: int) -> TensorFeatures:
+        return TensorFeatures(self._axes(level))
+
+    def _axis_refinements(self, level: int, finer: int) -> list[Matrix]:
+        return [axis.written_in(target) for axis, target in zip(self._axes(level), self._axes(finer), strict=True)]
+
+    def refinement(self, level: int, finer: int | None = None) -> Matrix:
+        level, finer = self._checked_pair(level, finer)
+        fine = self._at(finer)
+        entries = fine.size * (1 if isinstance(self._axis, SeriesAxis) else fine._row_entries)
+        require_affordable("This refinement matrix", "Use a lower level.", memory=24 * entries)
+        factors = self._axis_refinements(level, finer)
+        return sparse.csr_array(functools.reduce(lambda a, b: sparse.kron(a, b, format="csr"), factors))
+
+    def _refine(self, coefficients: Floats, level: int) -> Floats:
+        array = coefficients.T
+        for matrix in self._axis_refinements(level, level + 1):
+            array = (matrix @ array.reshape(matrix.shape[1], -1)).T  # each pass moves its axis to the back
+        return array.reshape(len(coefficients), -1)
+
+    def _fresh(self, level: int) -> NDArray[np.bool_] | None:
+        if level == 0 or not isinstance(self._axis, SeriesAxis):
+            return None
+        mask = np.ones(self._at(level).shape, bool)
+        mask[tuple(slice(axis.size) for axis in self._axes(level - 1))] = False
+        return mask.ravel()
+
+    def scaling(self) -> Scaling:
+        growth, sum_abs, peak = (envelope.power(self.dim) for envelope in self._envelopes())
+        return Scaling(
+            sum((1 / ratio for ratio in self._ratios), Fraction(0)),
+            growth,
+            sum_abs,
+            peak,
+            orthogonal_levels=isinstance(self._axis, SeriesAxis),
+            period=math.lcm(*(ratio.numerator for ratio in self._ratios)),
+        )
+
+    def log_counts(self, levels: Sequence[int]) -> tuple[Floats, Floats]:
+        repeats = {ratio: self._ratios.count(ratio) for ratio in set(self._ratios)}
+
+        def log_size(level: int) -> float:
+            sizes = ((self._axis.at(math.floor(level / ratio)).size, times) for ratio, times in repeats.items())
+            return sum(times * math.log2(size) for size, times in sizes) if level >= 0 else -math.inf
+
+        cells = [sum(times * math.floor(level / ratio) for ratio, times in repeats.items()) for level in levels]
+        counts = np.array([log_size(level) for level in levels])
+        if isinstance(self._axis, SeriesAxis):
+            counts += np.log2(1 - np.exp2([log_size(level - 1) for level in levels] - counts))
+        return np.array(cells, float), counts

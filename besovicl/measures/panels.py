@@ -1,0 +1,59 @@
+"""Composite Gauss rules on one axis, and tensor products of rules."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import roots_legendre
+
+from besovicl._arrays import Floats, read_only
+
+Rule = tuple[Floats, Floats]  # points (n, d) and weights (n,)
+
+
+@functools.lru_cache(maxsize=64)
+def gauss(order: int) -> tuple[Floats, Floats]:
+    """Nodes and weights on [0, 1], exact for polynomials of degree below 2 * order."""
+    nodes, weights = roots_legendre(order)
+    return read_only((nodes + 1) / 2), read_only(weights / 2)
+
+
+@dataclass(frozen=True)
+class Panels:
+    """Adjacent dyadic intervals, each with `order` Gauss nodes."""
+
+    edges: Floats
+    order: int
+
+    @property
+    def size(self) -> int:
+        return (len(self.edges) - 1) * self.order
+
+    @property
+    def nodes(self) -> Floats:
+        return (self.edges[:-1, None] + np.diff(self.edges)[:, None] * gauss(self.order)[0]).ravel()
+
+    @property
+    def weights(self) -> Floats:
+        return np.outer(np.diff(self.edges), gauss(self.order)[1]).ravel()
+
+    def between(self, low: float, high: float) -> "Panels":
+        first, last = np.searchsorted(self.edges, [low, high])
+        return Panels(self.edges[first : last + 1], self.order)
+
+
+def tensor_rule(rules: Sequence[Rule]) -> Rule:
+    """The rule of a product measure, with the last factor varying fastest."""
+    points, weights = rules[0]
+    for more_points, more_weights in rules[1:]:
+        points = np.hstack([np.repeat(points, len(more_weights), axis=0), np.tile(more_points, (len(weights), 1))])
+        weights = np.outer(weights, more_weights).ravel()
+    return points, weights
+
+
+def sobol(dim: int, log_count: int) -> Floats:
+    """2^log_count evenly spread points in general position, the same on every call."""
+    from scipy.stats import qmc
+
+    return np.asarray(qmc.Sobol(dim, seed=0).random_base2(log_count))

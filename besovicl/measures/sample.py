@@ -1,0 +1,135 @@
+"""The empirical law of a set of points."""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from besovicl._arrays import Floats, as_floats, first_outside_cube, read_only
+from besovicl.errors import InputError, require_choice
+from besovicl.measures.base import Measure, coordinate_names
+from besovicl.measures.factor import Factor, Resolution
+from besovicl.measures.panels import Rule
+
+SCALES = ("none", "minmax", "rank")
+
+
+class PointSet(Factor):
+    """Points of the cube with equal weights, remembering the columns they were scaled from."""
+
+    def __init__(self, points: Floats, raw: Floats, names: Sequence[str] | None, scale: str) -> None:
+        self.points = read_only(points)
+        self.dim = points.shape[1]
+        self._raw, self._names, self._scale = raw, names, scale
+
+    @functools.cached_property
+    def distinct(self) -> int:
+        return len(np.unique(self.points, axis=0))
+
+    def has_fewer_distinct_than(self, count: int) -> bool:
+        # Sorting a large sample is slow, and its first rows nearly always settle the question.
+        return len(np.unique(self.points[: 4 * count], axis=0)) < count and self.distinct < count
+
+    def draw(self, count: int, generator: np.random.Generator) -> Floats:
+        return self.points[generator.integers(len(self.points), size=count)]
+
+    def rule(self, resolution: Resolution) -> Rule:
+        return self.points, np.full(len(self.points), 1 / len(self.points))
+
+    def rule_size(self, resolution: Resolution) -> int:
+        return len(self.points)
+
+    def reweight(self, uniform_points: Floats) -> Rule:
+        return self.points[(uniform_points[:, 0] * len(self.points)).astype(int)], np.ones(len(uniform_points))
+
+    def describe_interval(self, axis: int, low: float, high: float, name: str) -> str:
+        column = self._raw[:, axis]
+        name = self._names[axis] if self._names else name
+        if self._scale == "none":
+            return super().describe_interval(axis, low, high, name)
+        if self._scale == "rank":
+            start, stop = np.quantile(column, [low, high])
+        else:
+            start, stop = column.min() + np.array([low, high]) * np.ptp(column)
+        return f"{name} from {start:.5g} to {stop:.5g} (scaled: {low:.6g} to {high:.6g})"
+
+
+def _mid_ranks(column: Floats) -> Floats:
+    _, which, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[which] / len(column))
+
+
+def _scaled(raw: Floats, scale: str, names: Sequence[str], locate: Callable[[int], str]) -> Floats:
+    if scale == "none":
+        outside = first_outside_cube(raw)
+        if outside is None:
+            return raw.copy()
+        if np.isfinite(raw[outside]):
+            raise InputError(
+                f"{locate(outside[0])}: {names[outside[1]]} is {raw[outside]}, outside [0, 1]. "
+                "Rescale with --scale minmax or --scale rank (in Python, scale=)."
+            )
+    if not np.isfinite(raw).all():
+        row, column = np.argwhere(~np.isfinite(raw))[0]
+        raise InputError(f"{locate(row)}: {names[column]} is {raw[row, column]}. Correct or remove that row.")
+    half = raw / 2  # the range of the halves cannot overflow
+    low, spread = half.min(axis=0), np.ptp(half, axis=0)
+    if not spread.all():
+        raise InputError(f"{names[int(spread.argmin())]} is constant, so it cannot be scaled. Leave that column out.")
+    if scale == "minmax":
+        return np.asarray((half - low) / spread)
+    return np.column_stack([_mid_ranks(column) for column in raw.T])
+
+
+class Sample(Measure):
+    """The empirical law of `points`, an array of shape (n, dim), or (n,) in one dimension.
+
+    `scale` is "none" (the points lie in [0, 1] already), "minmax" (each column's range becomes [0, 1]) or "rank"
+    (a value becomes (mid-rank - 1/2) / n).
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> bi.Sample([10, 30, 20, 40], scale="rank").points.ravel().tolist()
+    [0.125, 0.625, 0.375, 0.875]
+    """
+
+    def __init__(self, points: ArrayLike, *, scale: str = "none") -> None:
+        self.blank_rows = 0
+        self._adopt(as_floats("points", points), scale, None, lambda row: f"row {row} (counting from 0)")
+
+    def _adopt(self, raw: Floats, scale: str, columns: Sequence[str] | None, locate: Callable[[int], str]) -> None:
+        raw = raw[:, None] if raw.ndim == 1 else raw
+        if raw.ndim != 2 or raw.size == 0:
+            raise InputError(f"A sample needs at least one point, in an array of shape (n, dim); got {raw.shape}.")
+        self.scale = require_choice("scale", scale, SCALES)
+        self.columns = tuple(columns or coordinate_names(raw.shape[1]))
+        points = _scaled(raw, scale, self.columns, locate)
+        factor = PointSet(points, points if scale == "none" else raw.copy(), columns, scale)
+        self.points = factor.points
+        super().__init__([factor])
+
+    @classmethod
+    def from_file(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        columns: Sequence[str] | None = None,
+        scale: str = "none",
+        delimiter: str | None = None,
+        encoding: str = "utf-8-sig",
+    ) -> "Sample":
+        """Read a .npy array, or the named columns of a CSV file."""
+        from besovicl.tables import read_table
+
+        require_choice("scale", scale, SCALES)
+        table = read_table(path, columns=columns, delimiter=delimiter, encoding=encoding)
+        sample = cls.__new__(cls)
+        sample.blank_rows = table.blank_rows
+        sample._adopt(table.values, scale, table.columns, table.locate)
+        return sample
+
+    def __repr__(self) -> str:
+        return f"Sample({len(self.points):,} points of {', '.join(self.columns)}; scale={self.scale!r})"

@@ -1,0 +1,1 @@
+"""Matplotlib functions that draw on an `ax`."""

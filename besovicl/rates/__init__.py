@@ -1,0 +1,4 @@
+"""Derive, certify and referee the rate of a bound."""
+
+from besovicl.rates.optimize import RateResult, optimize_rate
+from besovicl.rates.printing import format_rate, latex_rate

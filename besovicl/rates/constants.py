@@ -1,0 +1,65 @@
+"""Constant factors in the constraints, which orders of magnitude cannot see."""
+
+import itertools
+
+import sympy
+from sympy import Expr
+
+from besovicl.errors import InputError
+from besovicl.rates.attainment import Choice
+from besovicl.rates.exact import InexactError, expand_exactly
+from besovicl.rates.exponents import to_sympy
+from besovicl.rates.model import Model
+from besovicl.rates.monomials import ONE, Atom, Kind, Monomial
+from besovicl.rates.parameters import POSITIVE
+from besovicl.rates.printing import format_rate
+from besovicl.rates.translate import variable_monomials
+
+
+def _expanded(model: Model, expression: Expr) -> dict[Monomial, Expr]:
+    try:
+        return expand_exactly(expression, variable_monomials(model.problem), model.domain)
+    except InexactError:
+        return {}
+
+
+def _exact_limits(model: Model) -> list[tuple[Expr, Expr, str]]:
+    """For each constraint that is meant exactly: the ratio of its sides, how it reads, and its sign."""
+    return [
+        (relation.left / relation.right, f"{format_rate(relation.left)} {relation.sign} {format_rate(relation.right)}", relation.sign)
+        for relation in model.problem.subject_to
+        if "~" not in relation.sign and relation.right != 0
+    ]
+
+
+def check_constants(model: Model) -> None:
+    """Refuse two constraints that agree in order but not in their constants, such as 2 <= N and N <= 1."""
+    limits = [(*next(iter(terms.items())), shown) for ratio, shown, _ in _exact_limits(model) if len(terms := _expanded(model, ratio)) == 1]
+    for (a, weight_a, shown_a), (b, weight_b, shown_b) in itertools.combinations(limits, 2):
+        atom = next(iter(a), None)
+        if atom is None or 0 in model.domain.signs(b, atom):
+            continue
+        share = -a[atom] / b[atom]
+        if model.domain.parameters.signs(share) == POSITIVE and a * b**share == ONE:
+            if (weight_a * weight_b ** to_sympy(share) - 1).is_positive:
+                raise InputError(f"No tuning meets both {shown_a} and {shown_b}.")
+
+
+def fitted(model: Model, choice: Choice) -> Choice:
+    """Scale the tuning so that each constraint it touches holds, constants included, where one pass can do it."""
+    scaled, pinned = dict(choice), set[Expr]()
+    for ratio, _, sign in sorted(_exact_limits(model), key=lambda limit: len(limit[0].free_symbols & set(choice))):
+        excess = _expanded(model, ratio.xreplace(scaled)).get(ONE)
+        if excess is None:
+            continue
+        free = [symbol for symbol in model.problem.tune if symbol in ratio.free_symbols - pinned]
+        pinned.update(free)
+        if not free or excess == 1 or (sign != "=" and (1 - excess).is_positive):
+            continue
+        terms = _expanded(model, ratio)
+        powers = {term[Atom(Kind.TUNED, free[-1])] for term in terms}
+        if len(terms) > 1 and all(sum(term[Atom(Kind.TUNED, s)] == 1 for s in free) == len(term.tuned) == 1 for term in terms):
+            scaled |= {symbol: scaled[symbol] / excess for symbol in free}  # A budget shared by a sum.
+        elif len(powers) == 1 and 0 not in model.domain.parameters.signs(power := powers.pop()):
+            scaled[free[-1]] *= excess ** (sympy.Integer(-1) / to_sympy(power))
+    return scaled

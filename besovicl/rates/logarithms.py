@@ -1,0 +1,116 @@
+"""Logarithms of orders in their simplest form, and substitution through them."""
+
+from fractions import Fraction
+
+from besovicl.rates.domain import Domain
+from besovicl.rates.exponents import UNIT
+from besovicl.rates.monomials import ONE, Atom, Kind, Monomial, log_atom, size
+from besovicl.rates.parameters import POSITIVE
+
+
+def log_of(domain: Domain, argument: Monomial) -> Monomial:
+    """The order of max(1, log argument)."""
+    argument = domain.clean(argument).only(lambda atom: atom.kind is not Kind.CONSTANT)
+    if domain.bounded(argument):
+        return ONE
+    if not argument.tuned and len(argument.scales) == 1 and (lead := domain.leading(argument)):
+        return size(lead) if domain.parameters.sign(argument[lead]) > 0 else ONE
+    main = _normalised(domain, argument.only(lambda atom: atom.kind is not Kind.LOG))
+    own_logs = {log_atom(main), log_atom(main**-UNIT)}
+    argument = argument.only(lambda atom: atom not in own_logs)
+    if not argument.tuned:
+        argument = _simplest(domain, argument)
+    argument = _normalised(domain, argument)
+    if len(argument.powers) == 1 and UNIT in argument.powers.values():
+        return size(next(iter(argument)))
+    return ONE if argument == ONE else log_atom(argument).monomial
+
+
+def _normalised(domain: Domain, monomial: Monomial) -> Monomial:
+    for power in monomial.powers.values():
+        if sign := domain.parameters.sign(power):
+            return monomial ** (Fraction(sign) / power)
+    return ONE
+
+
+def _simplest(domain: Domain, argument: Monomial) -> Monomial:
+    """A monomial that lies between two positive powers of `argument`."""
+    domain.settle(argument)
+    rising = [atom for atom in argument if domain.signs(argument, atom) == POSITIVE]
+    for atom in reversed(rising.copy()):
+        if domain.controlled(atom.monomial, frozenset(rising) - {atom}):
+            rising.remove(atom)
+    product = Monomial(dict.fromkeys(rising, UNIT))
+    sliver = argument.only(rising.__contains__) ** Fraction(1, 1000)
+    if domain.controlled(argument, frozenset(rising)) and domain.bounded(sliver / argument):
+        return product
+    return argument
+
+
+def exp_of(domain: Domain, argument: Monomial) -> Monomial:
+    """A monomial whose logarithm has the order of max(1, argument)."""
+    argument = argument.only(lambda atom: atom.kind is not Kind.CONSTANT)
+    domain.settle(argument)
+    if domain.bounded(argument):
+        return ONE
+    atom = next(iter(argument))
+    if atom.kind is Kind.LOG and argument == atom.monomial:
+        return atom.argument
+    return Atom(Kind.EXP, argument=argument).monomial
+
+
+def substitute(domain: Domain, monomial: Monomial, variable: Atom, value: Monomial) -> Monomial:
+    if variable not in monomial.inside:
+        return monomial
+    result = monomial.only(lambda atom: variable not in atom.inside)
+    for atom, power in monomial.powers.items():
+        if atom == variable:
+            result *= value**power
+        elif variable in atom.inside:
+            outer = log_of if atom.kind is Kind.LOG else exp_of
+            result *= outer(domain, substitute(domain, atom.argument, variable, value)) ** power
+    return domain.clean(result)
+
+
+def direction(domain: Domain, monomial: Monomial, variable: Atom) -> int | None:
+    """1 if the monomial rises with the variable up to a constant factor, -1 if it falls, 0 if it is absent.
+
+    A power outweighs any logarithms, because max(1, log mt) / max(1, log m) is at most 1 + |log t|.
+    """
+    if sign := domain.parameters.sign(monomial[variable]):
+        return sign
+    directions = set()
+    for atom in monomial:
+        if atom != variable and variable in atom.inside:
+            inner = direction(domain, atom.argument, variable)
+            directions.add(None if inner is None else inner * domain.parameters.sign(monomial[atom]))
+    directions.discard(0)
+    if len(directions) < 2 and None not in directions:
+        return directions.pop() if directions else 0
+    if (log := enclosing_log([monomial], variable)) is None:
+        return None
+    outer = direction(domain, monomial, log)
+    return None if outer is None else outer * domain.parameters.sign(log.argument[variable])
+
+
+def enclosing_log(monomials: list[Monomial], variable: Atom) -> Atom | None:
+    """The one logarithm through which the monomials depend on the variable, if there is just one."""
+    logs = {atom for item in monomials for atom in item.inside if atom.kind is Kind.LOG and atom.argument[variable]}
+    return logs.pop() if len(logs) == 1 else None
+
+
+def solve(domain: Domain, monomial: Monomial, variable: Atom) -> Monomial | None:
+    """The size of the variable at which the monomial is about 1. With several logarithms it may be approximate."""
+    if not domain.parameters.sign(monomial[variable]):
+        log = enclosing_log([monomial], variable)
+        value = log and solve(domain, monomial, log)
+        if log is None or value is None:
+            return None
+        return solve(domain, log.argument / exp_of(domain, value), variable)
+    root, rest = -UNIT / monomial[variable], monomial.without(variable)
+    guesses = [rest.only(lambda atom: variable not in atom.inside) ** root]
+    for _ in range(2 if len(monomial.tuned) > 1 else 4):
+        guesses.append(substitute(domain, rest, variable, guesses[-1]) ** root)
+        if guesses[-1] == guesses[-2]:
+            return guesses[-1]
+    return guesses[1]

@@ -1,0 +1,168 @@
+"""Rates as a paper would print them: (log(n)/n)^(2/3) where SymPy has log(n)**(2/3)/n**(2/3)."""
+
+import re
+from typing import Any
+
+import sympy
+from sympy import Expr
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from besovicl.formula import canonical_name
+
+_SIMPLE_RATIO = 3
+
+
+def _is_negative(exponent: Expr) -> bool:
+    return bool(exponent.as_coeff_Mul()[0] < 0)
+
+
+def _grouped(factors: list[Expr]) -> tuple[list[Expr], Expr, list[Expr]] | None:
+    """Factors that are short powers of one common exponent; that exponent; and the other factors."""
+    powers = [factor for factor in factors if factor.is_Pow and not factor.exp.is_Integer and factor.base.free_symbols]
+    best = None
+    for lead in sorted(powers, key=lambda factor: (not factor.base.is_Symbol, not _is_negative(factor.exp), str(factor))):
+        common = -lead.exp if _is_negative(lead.exp) else lead.exp
+        ratios = {factor: factor.exp / common for factor in powers}
+        inside = {
+            factor: ratio
+            for factor, ratio in ratios.items()
+            if ratio.as_numer_denom()[1] == 1 and sympy.count_ops(ratio) <= _SIMPLE_RATIO and not (ratio.is_number and abs(ratio) > 8)
+        }
+        if len(inside) > 1 and (best is None or len(inside) > len(best[0])):
+            if all(map(_is_negative, inside.values())):
+                inside, common = {factor: -ratio for factor, ratio in inside.items()}, -common
+            bases = [factor.base**ratio for factor, ratio in inside.items()]
+            best = bases, common, [factor for factor in factors if factor not in inside]
+    return best
+
+
+def _fraction(factors: list[Expr]) -> tuple[list[Expr], list[Expr]]:
+    top, bottom = [], []
+    for factor in factors:
+        if factor.is_Rational:
+            top += [sympy.Integer(factor.p)] * (factor.p != 1)
+            bottom += [sympy.Integer(factor.q)] * (factor.q != 1)
+        elif factor.is_Pow and _is_negative(factor.exp) and (factor.exp.is_Integer or factor.exp == -sympy.S.Half):
+            bottom.append(factor.base**-factor.exp)
+        else:
+            top.append(factor)
+    return top, bottom
+
+
+class _Plain(StrPrinter):  # type: ignore[misc]
+    def _wrapped(self, expression: Expr) -> str:
+        bare = expression.is_Symbol or expression.is_Function or (expression.is_Atom and not expression.is_Rational)
+        return self._print(expression) if bare or (expression.is_Integer and expression >= 0) else f"({self._print(expression)})"
+
+    def _product(self, factors: list[Expr], first: str = "") -> str:
+        top, bottom = ([f"({self._print(f)})" if f.is_Add else self._print(f) for f in side] for side in _fraction(factors))
+        text = "*".join(top + [first] * bool(first)) or "1"
+        return text + (f"/({'*'.join(bottom)})" if len(bottom) > 1 else f"/{bottom[0]}" if bottom else "")
+
+    def _print_Mul(self, expression: Expr) -> str:
+        if _is_negative(expression):
+            return "-" + self._product((-expression).as_ordered_factors())
+        factors = expression.as_ordered_factors()
+        if not (group := _grouped(factors)):
+            return self._product(factors)
+        inside, exponent, others = group
+        base = self._product(inside)
+        return self._product(others, f"sqrt({base})" if exponent == sympy.S.Half else f"({base})^{self._wrapped(exponent)}")
+
+    def _print_Pow(self, expression: Expr) -> str:
+        if _fraction([expression])[1]:
+            return self._product([expression])
+        if expression.exp == sympy.S.Half:
+            return f"sqrt({self._print(expression.base)})"
+        return f"{self._wrapped(expression.base)}^{self._wrapped(expression.exp)}"
+
+    def _print_Exp1(self, _: Expr) -> str:
+        return "e"
+
+    def _print_LatticeOp(self, expression: Expr) -> str:
+        return f"{type(expression).__name__.lower()}({', '.join(sorted(map(self._print, expression.args)))})"
+
+    def _print_Relational(self, expression: Expr) -> str:
+        return f"{self._print(expression.lhs)} {expression.rel_op.replace('==', '=')} {self._print(expression.rhs)}"
+
+    def _print_And(self, expression: Expr) -> str:
+        return " and ".join(sorted(map(self._print, expression.args)))
+
+    def _print_Or(self, expression: Expr) -> str:
+        return ", or ".join(sorted(map(self._print, expression.args)))
+
+    def _print_Piecewise(self, expression: Expr) -> str:
+        return "; ".join(
+            f"{self._print(value)} {'otherwise' if condition is sympy.true else 'if ' + self._print(condition)}"
+            for value, condition in expression.args
+        )
+
+
+class _Latex(LatexPrinter):  # type: ignore[misc]
+    def _print_Symbol(self, symbol: Expr, style: str = "plain") -> str:
+        name = re.sub(r"[^A-Za-z0-9_]", "", canonical_name(symbol.name))
+        stem, *marks = name.split("_")
+        raised = {"star": r"^{\star}", "dagger": r"^{\dagger}", "prime": "'"}
+        accents = [mark for mark in marks if mark in ("bar", "hat", "tilde")]
+        lowered = [mark for mark in marks if mark not in raised and mark not in accents]
+        text = str(super()._print_Symbol(sympy.Symbol("_".join([stem + "".join(accents), *lowered]))))
+        suffix = "".join(raised[mark] for mark in marks if mark in raised)
+        return f"{{{text}{suffix}}}" if suffix else text
+
+    def _product(self, factors: list[Expr], first: str = "") -> str:
+        top, bottom = _fraction(factors)
+        upper, lower = (
+            [rf"\left({self._print(f)}\right)" if f.is_Add and len(side) + bool(first) > 1 else self._print(f) for f in side]
+            for side in (top, bottom)
+        )
+        text = r" \, ".join(upper + [first] * bool(first)) or "1"
+        return r"\frac{" + text + "}{" + r" \, ".join(lower) + "}" if lower else text
+
+    def _print_Mul(self, expression: Expr) -> str:
+        if _is_negative(expression):
+            rest = -expression
+            return rf"-\left({self._print(rest)}\right)" if rest.is_Add else f"- {self._print(rest)}"
+        factors = expression.as_ordered_factors()
+        if not (group := _grouped(factors)):
+            return self._product(factors)
+        inside, exponent, others = group
+        base = self._product(inside)
+        power = rf"\sqrt{{{base}}}" if exponent == sympy.S.Half else rf"\left({base}\right)^{{{self._print(exponent)}}}"
+        return self._product(others, power)
+
+    def _print_Pow(self, expression: Expr) -> str:
+        base, exponent = expression.args
+        if _fraction([expression])[1]:
+            return self._product([expression])
+        if exponent == sympy.S.Half:
+            return rf"\sqrt{{{self._print(base)}}}"
+        bare = base.is_Symbol or (base.is_Integer and base > 0)
+        return (self._print(base) if bare else rf"\left({self._print(base)}\right)") + f"^{{{self._print(exponent)}}}"
+
+    def _print_log(self, expression: Expr, exp: Any = None) -> str:
+        (argument,) = expression.args
+        bare = argument.is_Symbol or isinstance(argument, sympy.log)
+        return rf"\log {self._print(argument)}" if bare else rf"\log\left({self._print(argument)}\right)"
+
+
+def format_rate(expression: Expr) -> str:
+    """A rate, tuning or condition as plain text. A rate or tuning without cases can be read back.
+
+    >>> n = sympy.Symbol("n", positive=True)
+    >>> format_rate(sympy.log(n) ** sympy.Rational(2, 3) / n ** sympy.Rational(2, 3))
+    '(log(n)/n)^(2/3)'
+    """
+    return str(_Plain().doprint(expression))
+
+
+def latex_rate(expression: Expr) -> str:
+    r"""A rate, tuning or condition as LaTeX for maths mode.
+
+    >>> n = sympy.Symbol("n", positive=True)
+    >>> print(latex_rate(sympy.sqrt(sympy.log(n) / n)))
+    \sqrt{\frac{\log n}{n}}
+    """
+    return str(_Latex().doprint(expression))
+
+

@@ -1,0 +1,173 @@
+"""A bound with its variables, assumptions and constraints, read and checked."""
+
+import dataclasses
+import reprlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import sympy
+from sympy import Expr
+
+from besovicl.errors import InputError, LimitError
+from besovicl.formula import Polylog, Relation, Vocabulary, canonical_name, parse_bound, parse_name, parse_relations, replace
+from besovicl.rates.parameters import NULL, POSITIVE, Parameters, Undecided
+
+Items: TypeAlias = "str | Expr | Iterable[Any]"
+MAX_TUNED = 6
+_SIGNS = {"<": POSITIVE, "<=": POSITIVE | NULL, "=": NULL}
+
+
+@dataclass(frozen=True)
+class Problem:
+    bound: Expr
+    tune: tuple[Expr, ...]
+    grow: tuple[Expr, ...]
+    shrink: tuple[Expr, ...]
+    assume: tuple[Relation, ...]
+    subject_to: tuple[Relation, ...]
+    keep: tuple[Expr, ...]
+    polylog_power: Expr
+
+    @cached_property
+    def scales(self) -> tuple[Expr, ...]:
+        return self.grow + self.shrink
+
+    @cached_property
+    def variables(self) -> frozenset[Expr]:
+        return frozenset(self.tune + self.scales)
+
+    @cached_property
+    def symbols(self) -> frozenset[Expr]:
+        sides = [side for relation in self.assume + self.subject_to for side in (relation.left, relation.right)]
+        hidden = {self.polylog_power} if self.bound.has(Polylog) else set()
+        return self.variables.union(hidden, self.bound.free_symbols, *(side.free_symbols for side in sides))
+
+    def is_constant(self, expression: Expr) -> bool:
+        return self.variables.isdisjoint(expression.free_symbols)
+
+    def vocabulary(self) -> Vocabulary:
+        """For reading further formulas about this problem."""
+        zero_allowed = [symbol.name for symbol in self.symbols if not symbol.is_positive]
+        vocabulary = Vocabulary(sorted(symbol.name for symbol in self.variables), nonnegative=zero_allowed)
+        for symbol in self.symbols:
+            vocabulary.adopt(symbol)
+        return vocabulary
+
+    def symbol(self, name: object) -> Expr:
+        symbol = self.vocabulary().symbol(parse_name(name))
+        if symbol not in self.symbols:
+            known = ", ".join(sorted(map(str, self.symbols)))
+            raise InputError(f"'{symbol}' does not appear in the bound. Its symbols are: {known}.")
+        return symbol
+
+    def parameters(self) -> Parameters:
+        """The parameter values that the assumptions allow."""
+        parameters = Parameters()
+        for relation in self.assume:
+            gap = relation.right - relation.left
+            if not self.is_constant(gap) or relation.sign not in _SIGNS:
+                continue
+            if relation.sign != "=" and gap.is_positive:
+                continue
+            try:
+                condition = (parameters.exponent(gap), _SIGNS[relation.sign])
+            except Undecided:
+                raise InputError(
+                    f"The assumption on {gap} depends on a sign not yet known. Assume that first, or avoid min and max."
+                ) from None
+            parameters = Parameters((*parameters.assumptions, condition))
+            if not parameters.solver.consistent():
+                shown = f"{relation.left} {relation.sign} {relation.right}"
+                raise InputError(f"The assumption {shown} cannot hold with the others. Symbols are positive unless assumed >= 0.")
+        return parameters
+
+    def substituted(self, values: Mapping[Expr, Expr]) -> "Problem":
+        """The problem with parameters set to numbers, or variables tied to others."""
+
+        def replaced(relation: Relation) -> Relation:
+            return Relation(replace(relation.left, values), relation.sign, replace(relation.right, values))
+
+        for relation in self.assume:
+            after = replaced(relation)
+            gap = after.right - after.left
+            if gap.is_number and relation.sign in _SIGNS and int(sympy.sign(gap)) not in _SIGNS[relation.sign]:
+                raise InputError(f"These values break the assumption {relation.left} {relation.sign} {relation.right}.")
+        return dataclasses.replace(
+            self,
+            bound=replace(self.bound, values),
+            grow=tuple(symbol for symbol in self.grow if symbol not in values),
+            shrink=tuple(symbol for symbol in self.shrink if symbol not in values),
+            assume=tuple(map(replaced, self.assume)),
+            subject_to=tuple(map(replaced, self.subject_to)),
+            keep=tuple(symbol for symbol in self.keep if symbol not in values),
+            polylog_power=values.get(self.polylog_power, self.polylog_power),
+        )
+
+
+def _listed(option: str, items: Items) -> list[Any]:
+    if isinstance(items, str | sympy.Basic):
+        return [items]
+    if not isinstance(items, Iterable):
+        raise InputError(f"{option} must be a list; got {reprlib.repr(items)}.")
+    return list(items)
+
+
+def _names(option: str, items: Items) -> list[str]:
+    pieces = [part for item in _listed(option, items) for part in (item.split(",") if isinstance(item, str) else [item])]
+    return [parse_name(piece) for piece in pieces]
+
+
+def read_problem(
+    bound: object, *, tune: Items, grow: Items, shrink: Items, assume: Items, subject_to: Items, keep: Items
+) -> Problem:
+    roles = [_names("tune", tune), _names("grow", grow), _names("shrink", shrink)]
+    names = [name for role in roles for name in role]
+    keys = [canonical_name(name) for name in names]
+    if repeated := [name for name, key in zip(names, keys, strict=True) if keys.count(key) > 1]:
+        raise InputError(f"'{repeated[0]}' is named more than once among tune, grow (by default n) and shrink.")
+    if len(roles[0]) > MAX_TUNED:
+        raise LimitError(f"There are {len(roles[0])} tuning variables; the limit is {MAX_TUNED}.")
+    assumptions = _listed("assume", assume)
+    zero_allowed = [
+        relation.right.name
+        for item in assumptions
+        for relation in parse_relations(item, Vocabulary(names))
+        if relation.left == 0 and relation.sign == "<=" and relation.right.is_Symbol
+        if canonical_name(relation.right.name) not in keys
+    ]
+    if isinstance(bound, Expr):
+        zero_allowed += [str(s) for s in bound.free_symbols if s.is_nonnegative and not s.is_positive and str(s) not in names]
+    vocabulary = Vocabulary(names, nonnegative=zero_allowed)
+    expression = parse_bound(bound, vocabulary)
+    tuned, growing, shrinking = (tuple(map(vocabulary.symbol, role)) for role in roles)
+    facts = [relation for item in assumptions for relation in parse_relations(item, vocabulary)]
+    limits = [relation for item in _listed("subject_to", subject_to) for relation in parse_relations(item, vocabulary)]
+
+    def restricts_tuning(relation: Relation) -> bool:
+        return bool((relation.left.free_symbols | relation.right.free_symbols) & set(tuned))
+
+    relations = facts + limits
+    used = expression.free_symbols.union(*(r.left.free_symbols | r.right.free_symbols for r in relations))
+    taken = {canonical_name(symbol.name) for symbol in used}
+    power = next(name for name in ("kappa", *(f"kappa{i}" for i in range(len(taken) + 1))) if name not in taken)
+    problem = Problem(
+        expression,
+        tuned,
+        tuple(symbol for symbol in growing if symbol in used),
+        tuple(symbol for symbol in shrinking if symbol in used),
+        tuple(relation for relation in relations if not restricts_tuning(relation)),
+        tuple(relation for relation in relations if restricts_tuning(relation)),
+        tuple(map(vocabulary.symbol, _names("keep", keep))),
+        sympy.Symbol(power, positive=True),
+    )
+    known = ", ".join(sorted(map(str, used))) or "none"
+    for symbol in tuned + problem.keep + growing + shrinking:
+        if symbol not in used and not (symbol.name == "n" and problem.scales):
+            raise InputError(f"'{symbol}' does not appear in the bound, whose symbols are: {known}. Check tune, grow and shrink.")
+    if not problem.scales:
+        raise InputError("Name at least one variable in grow or shrink.")
+    if clash := problem.variables.intersection(problem.keep):
+        raise InputError(f"keep is for constants, but '{min(map(str, clash))}' is a variable.")
+    return problem

@@ -1,0 +1,101 @@
+"""The parts of a result."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from sympy import Expr
+
+from besovicl.formula import canonical_name
+from besovicl.results import Record
+
+Value = TypeVar("Value")
+
+
+class ByName(Mapping[str, Value], Generic[Value]):
+    """A read-only mapping from the names of variables. A SymPy symbol works as a key too."""
+
+    def __init__(self, items: Mapping[str, Value]) -> None:
+        self._items = {canonical_name(str(name)): (str(name), value) for name, value in items.items()}
+
+    def __getitem__(self, name: object) -> Value:
+        return self._items[canonical_name(str(name))][1]
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name, _ in self._items.values())
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+@dataclass(frozen=True, repr=False)
+class Range(Record):
+    """Any order from `lower` to `upper` attains the rate, if the other tuning variables are chosen to suit."""
+
+    lower: Expr
+    upper: Expr
+
+
+@dataclass(frozen=True, repr=False)
+class Weights(Record):
+    """Why no tuning does better than `bound`.
+
+    The weights of the `terms` add up to 1, so the sum is at least their weighted geometric mean. Each key of
+    `constraints` is at most a constant, so multiplying by its power only lowers that mean. The tuning variables
+    cancel in the product, and `bound` is what is left, with any logarithms taken where the terms cross.
+    """
+
+    bound: Expr
+    terms: Mapping[Expr, Expr]
+    constraints: Mapping[Expr, Expr]
+
+
+@dataclass(frozen=True, repr=False)
+class Threshold(Record):
+    """The rate is `below` while `variable` is somewhat smaller than `value`, and `above` once it is larger."""
+
+    variable: Expr
+    value: Expr
+    below: Expr
+    above: Expr
+    condition: Expr
+
+
+@dataclass(frozen=True, repr=False)
+class Regime(Record):
+    """For `variable` between `lower` and `upper` the rate is `rate`, set by the bound's `terms`."""
+
+    variable: Expr
+    lower: Expr
+    upper: Expr
+    rate: Expr
+    terms: tuple[Expr, ...]
+    condition: Expr
+
+
+@dataclass(frozen=True, repr=False)
+class Case(Record):
+    """The answer for the parameters that meet `condition`. Where there is none, `refusal` says why."""
+
+    condition: Expr
+    rate: Expr | None
+    choice: Mapping[str, Expr]
+    ranges: Mapping[str, Range]
+    binding: tuple[Expr, ...]
+    weights: tuple[Weights, ...]
+    refusal: str | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class NumericalTuning(Record):
+    """The best tuning that a numerical search found at one size, beside the asymptotic one. Neither is rounded."""
+
+    choice: Mapping[str, float]
+    value: float
+    asymptotic_choice: Mapping[str, float]
+    asymptotic_value: float
+    warnings: tuple[str, ...]
+    evidence: str = "numerical"

@@ -1,0 +1,95 @@
+"""With two asymptotic variables: which term of the rate leads, as the second runs through the powers of the first."""
+
+import functools
+import itertools
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy
+from sympy import Expr
+
+from besovicl.rates import forms
+from besovicl.rates.attainment import without_constants
+from besovicl.rates.conditions import Region, condition_of
+from besovicl.rates.domain import Domain
+from besovicl.rates.exponents import UNIT
+from besovicl.rates.forms import expression_of
+from besovicl.rates.logarithms import solve, substitute
+from besovicl.rates.monomials import ONE, Atom, Kind, Monomial
+from besovicl.rates.parameters import Parameters, explore
+from besovicl.rates.records import Regime, Threshold
+from besovicl.rates.solution import Solution
+from besovicl.rates.translate import variable_monomials
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    lower: Expr
+    upper: Expr
+    rate: Expr
+    terms: tuple[Expr, ...]
+
+
+def _stretches(solution: Solution, parameters: Parameters) -> tuple[_Stretch, ...]:
+    problem, plane, line = solution.model.problem, solution.model.domain, Domain(parameters)
+    first, second = (next(iter(variable_monomials(problem)[symbol])) for symbol in problem.scales)
+    free = Atom(Kind.TUNED, sympy.Dummy())
+    terms = forms.terms_of(solution.rate)
+    plain = dict(zip(terms, without_constants((tuple(terms),))[0], strict=True))
+    edges = [plain[a] / plain[b] for a, b in itertools.combinations(terms, 2)] + list(plane.facts)
+    roots = [solve(line, substitute(line, edge, second, free.monomial), free) for edge in edges]
+
+    def compare(a: Monomial, b: Monomial) -> int:
+        return line.unbounded(a / b) - line.unbounded(b / a)
+
+    points = [ONE]
+    for root in sorted((root for root in roots if root is not None), key=functools.cmp_to_key(compare)):
+        if compare(root, points[-1]) > 0:
+            points.append(root)
+    shrinks = problem.scales[1] in problem.shrink
+    ends = [expression_of(line, point**-UNIT if shrinks else point) for point in points]
+    ends.append(sympy.Integer(0) if shrinks else sympy.oo)
+    stretches: list[_Stretch] = []
+    for index, point in enumerate(points):
+        middle = (point * points[index + 1]) ** Fraction(1, 2) if point != points[-1] else point * first.monomial
+        if any(line.unbounded(substitute(line, fact, second, middle)) for fact in plane.facts):
+            continue
+        sizes = {term: substitute(line, plain[term], second, middle) for term in terms}
+        by_size = functools.cmp_to_key(lambda a, b, sizes=sizes: compare(sizes[a], sizes[b]))  # type: ignore[misc]
+        leader = min((max(row, key=by_size) for row in solution.rate), key=by_size)
+        rate, lower = expression_of(plane, leader), ends[index]
+        if stretches and stretches[-1].rate == rate and stretches[-1].upper == lower:
+            lower = stretches.pop().lower
+        stretches.append(_Stretch(lower, ends[index + 1], rate, _balanced_terms(solution, leader)))
+    if shrinks:
+        return tuple(_Stretch(item.upper, item.lower, item.rate, item.terms) for item in reversed(stretches))
+    return tuple(stretches)
+
+
+def _balanced_terms(solution: Solution, leader: Monomial) -> tuple[Expr, ...]:
+    branch, witness = next(
+        (winner.branch, witness)
+        for winner in solution.winners + solution.descents
+        for witness in winner.witnesses
+        if witness.value == leader
+    )
+    rows = (branch.rows[index] for index in sorted(witness.weights))
+    return tuple(expression_of(solution.model.domain, row.written) for row in rows if not row.is_limit)
+
+
+def find_regimes(start: Parameters, solutions: list[Solution]) -> tuple[tuple[Regime, ...], tuple[Threshold, ...]]:
+    scales = solutions[0].model.problem.scales
+    if len(scales) != 2:
+        return (), ()
+    regimes: dict[_Stretch, list[Region]] = {}
+    thresholds: dict[tuple[Expr, Expr, Expr], list[Region]] = {}
+    for solution in solutions:
+        for parameters, stretches in explore(solution.model.domain.parameters, functools.partial(_stretches, solution)):
+            for stretch in stretches:
+                regimes.setdefault(stretch, []).append(parameters.conditions)
+            for low, high in itertools.pairwise(stretches):
+                thresholds.setdefault((low.upper, low.rate, high.rate), []).append(parameters.conditions)
+    return (
+        tuple(Regime(scales[1], s.lower, s.upper, s.rate, s.terms, condition_of(start, r)) for s, r in regimes.items()),
+        tuple(Threshold(scales[1], *key, condition_of(start, regions)) for key, regions in thresholds.items()),
+    )

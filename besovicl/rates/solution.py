@@ -1,0 +1,161 @@
+"""The optimum in one case of the parameters: a lower bound by elimination, and a tuning that attains it."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import sympy
+from sympy import Expr
+
+from besovicl.errors import InputError
+from besovicl.rates import forms
+from besovicl.rates.attainment import Choice, attains, without_constants
+from besovicl.rates.certificate import Proof, is_impossible
+from besovicl.rates.constants import check_constants, fitted
+from besovicl.rates.crossing import Consequence, given
+from besovicl.rates.domain import Domain
+from besovicl.rates.elimination import Stage, eliminate
+from besovicl.rates.forms import Form, Sum, rate_expression
+from besovicl.rates.model import Branch, Model, build_model, tuned_exponentials
+from besovicl.rates.monomials import Atom, Monomial
+from besovicl.rates.parameters import Parameters
+from besovicl.rates.printing import format_rate
+from besovicl.rates.problem import Problem
+from besovicl.rates.translate import domain_of
+from besovicl.rates.tuning import candidates
+
+_MAX_ORDERS = 6
+
+
+class UncertifiedError(InputError):
+    """The bound is of a supported kind, but no optimum could be proved."""
+
+
+@dataclass(frozen=True)
+class Descent:
+    """What the elimination shows of one branch. With `conflict`, no tuning lies in it."""
+
+    branch: Branch
+    witnesses: tuple[Consequence, ...]
+    stages: tuple[Stage, ...]
+    conflict: Consequence | None
+
+    @property
+    def rate(self) -> Sum:
+        return tuple(witness.value for witness in self.witnesses)
+
+
+@dataclass(frozen=True)
+class Solution:
+    model: Model
+    rate: Form
+    choice: Choice
+    winners: tuple[Descent, ...]
+    descents: tuple[Descent, ...]
+    requires: tuple[Monomial, ...]
+
+    @property
+    def proof(self) -> Proof:
+        derivations = tuple(
+            tuple(node.derivation for node in ((descent.conflict,) if descent.conflict else descent.witnesses))
+            for descent in self.descents
+        )
+        return Proof(self.model.domain.parameters.conditions, self.requires, derivations)
+
+
+def _descend(domain: Domain, branch: Branch, order: tuple[Atom, ...] | None) -> Descent:
+    rows = [given(branch, index) for index in range(len(branch.rows))]
+    nodes, stages = eliminate(domain, rows, order or branch.variables, in_given_order=order is not None)
+    for node in nodes:
+        for a, b in itertools.combinations(node.values, 2):
+            domain.settle(a / b)
+    conflict = next((node for node in nodes if is_impossible(domain, node)), None)
+    terms = {node.value: node for node in reversed(nodes) if not node.is_limit and len(node.values) == 1}
+    kept = () if conflict else forms.largest_terms(domain, list(reversed(terms)))
+    return Descent(branch, tuple(terms[value] for value in kept), tuple(stages), conflict)
+
+
+def _requirements(model: Model) -> tuple[Monomial, ...]:
+    """What the constraints ask of the asymptotic variables, beyond what is assumed."""
+    if len(model.problem.scales) == 1 or any(len(form) > 1 for form, _ in model.limits):
+        return ()
+    limits = [limit for form, _ in model.limits for limit in form[0] if not tuned_exponentials([limit])]
+    rows = [Consequence((limit,), True, {}, 0) for limit in without_constants((tuple(limits),))[0]]
+    nodes, _ = eliminate(model.domain, rows, sorted({atom for limit in limits for atom in limit.tuned}, key=str))
+    return tuple(node.value for node in nodes if len(node.values) == 1 and not is_impossible(model.domain, node))
+
+
+def _orders(model: Model) -> Iterator[list[tuple[Atom, ...] | None]]:
+    """For each branch an order of elimination: first the cheapest, then others, in which the logs may be simpler."""
+    yield [None] * len(model.branches)
+    if len(model.problem.tune) > 1:
+        each = (itertools.permutations(branch.variables) for branch in model.branches)
+        yield from itertools.islice(map(list, zip(*each, strict=True)), _MAX_ORDERS)
+
+
+def solve_case(problem: Problem, parameters: Parameters) -> Solution:
+    model = build_model(problem, domain_of(problem, parameters))
+    check_constants(model)
+    if requires := _requirements(model):
+        model = build_model(problem, domain_of(problem, parameters, requires))
+    domain, best = model.domain, None
+    for orders in _orders(model):
+        descents = tuple(_descend(domain, branch, order) for branch, order in zip(model.branches, orders, strict=True))
+        feasible = [descent for descent in descents if not descent.conflict]
+        if not feasible:
+            raise InputError(f"No tuning meets the constraints {_names(descents[0])} as the variables grow.")
+        if not all(descent.witnesses for descent in feasible):
+            continue
+        rate = forms.simplified(domain, tuple(descent.rate for descent in feasible))
+        best = best or rate
+        pieces = [_piece(model, feasible, terms, rate) for terms in rate]
+        found = [piece for piece in pieces if piece]
+        if len(found) == len(rate) and (choice := _joined(model, rate, [choice for _, choice in found])) is not None:
+            return Solution(model, rate, choice, tuple(descent for descent, _ in found), descents, requires)
+    if best is None:
+        raise UncertifiedError(
+            "No best tuning was found: nothing in the bound stops it from falling below every power. "
+            "Add the term or the constraint that limits the tuning."
+        )
+    raise UncertifiedError(
+        f"No tuning does better than {format_rate(rate_expression(domain, best))}, but none was proved to attain that. "
+        "Give numbers for the parameters, tie the growing variables together, or simplify the logs."
+    )
+
+
+def _names(descent: Descent) -> str:
+    relations = (descent.branch.rows[index].relation for index in descent.conflict.weights) if descent.conflict else ()
+    return " and ".join(dict.fromkeys(format_rate(relation) for relation in relations if relation is not None))
+
+
+def _piece(model: Model, descents: list[Descent], terms: Sum, rate: Form) -> tuple[Descent, Choice] | None:
+    """A tuning that attains this sum wherever it is the least of the rate's sums."""
+    domain = model.domain.assuming(term / other[0] for other in rate if other != terms and len(other) == 1 for term in terms)
+    tied = [descent for descent in descents if forms.below(model.domain, (descent.rate,), (terms,))]
+    for split in (False, True):
+        for descent in tied:
+            for choice in candidates(model.domain, descent.branch, descent.stages, terms):
+                if attains(model, choice, (terms,), domain=domain, split=split):
+                    exact = fitted(model, choice)
+                    return descent, exact if exact == choice or attains(model, exact, (terms,), domain=domain, split=False) else choice
+    return None
+
+
+def _joined(model: Model, rate: Form, choices: list[Choice]) -> Choice | None:
+    """One tuning for a rate that is a minimum."""
+    if len(choices) == 1:
+        return choices[0]
+    symbols = model.problem.tune
+    for kind in (sympy.Min, sympy.Max):
+        choice = {symbol: forms.extremum(kind, [item[symbol] for item in choices]) for symbol in symbols}
+        if attains(model, choice, rate, split=False):
+            return choice
+    conditions: list[Expr] = [
+        sympy.Le(rate_expression(model.domain, rate[i : i + 1]), rate_expression(model.domain, rate[i + 1 :]), evaluate=False)
+        for i in range(len(rate) - 1)
+    ]
+    choice = {
+        symbol: sympy.Piecewise(*zip((item[symbol] for item in choices), [*conditions, sympy.true], strict=True), evaluate=False)
+        for symbol in symbols
+    }
+    return choice if attains(model, choice, rate) else None
