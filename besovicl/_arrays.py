@@ -1,6 +1,7 @@
 """Array types, and the checks that turn users' input into them."""
 
 import reprlib
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -65,6 +66,15 @@ def as_points(points: ArrayLike, dim: int) -> Floats:
             "Rescale the points, or remove that row."
         )
     return read_only(array)
+
+
+def kronecker(factors: Iterable[Floats]) -> Floats:
+    """The Kronecker product of dense vectors or matrices, as a new array."""
+    first, *others = factors
+    product = np.array(first)
+    for factor in others:
+        product = np.kron(product, factor)
+    return product
 
 
 def dense(matrix: Matrix) -> Floats:

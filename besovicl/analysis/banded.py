@@ -115,7 +115,9 @@ def sample_gram(axes: Sequence[LocalAxis], products: Sequence[Floats], points: F
     moments = np.zeros((math.prod(cells), terms**dim))
     shape = lengths(cells, len(points)), lengths((0,) * terms, len(points))
     # Each thread owns a run of cells and reads all the points, so every sum keeps the order of the points.
-    owners = spans(cells[0], math.ceil(cells[0] / thread_count()) if moments.shape[1] * len(points) > 2**20 else cells[0])
+    owners = spans(
+        cells[0], math.ceil(cells[0] / thread_count()) if moments.shape[1] * len(points) > 2**20 else cells[0]
+    )
     for start, stop in spans(len(points), 2**28 // max(terms**dim, 32)):
         run = points[start:stop]
         run_spans(lambda first, last, run=run: accumulate_moments(run, *shape, first, last, moments), owners)  # type: ignore[misc]

@@ -11,7 +11,9 @@ from besovicl._arrays import Floats, Matrix
 
 def _bandwidth(matrix: Matrix) -> int:
     filled = np.flatnonzero(np.diff(matrix.indptr))
-    return int((filled - np.minimum.reduceat(matrix.indices, matrix.indptr[filled])).max(initial=0)) if len(filled) else 0
+    return (
+        int((filled - np.minimum.reduceat(matrix.indices, matrix.indptr[filled])).max(initial=0)) if len(filled) else 0
+    )
 
 
 class Band:

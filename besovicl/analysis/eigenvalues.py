@@ -9,7 +9,7 @@ import numpy as np
 from scipy import linalg, sparse
 from threadpoolctl import ThreadpoolController
 
-from besovicl._arrays import Floats, Matrix, dense
+from besovicl._arrays import Floats, Matrix, dense, kronecker
 from besovicl.analysis.cholesky import Band, factorise, least_eigenvalue, shifted
 from besovicl.analysis.iterations import TOLERANCE, Operator, lanczos_greatest, lobpcg_least
 from besovicl.errors import require_affordable
@@ -105,7 +105,7 @@ def _least_banded(band: Band) -> Extreme:
 
 def _preconditioner(matrix: Matrix, factors: Sequence[Matrix]) -> Operator:
     """The inverse of the uniform law's Kronecker product, rescaled to this matrix's diagonal."""
-    scale = np.sqrt(functools.reduce(np.kron, [factor.diagonal() for factor in factors]) / matrix.diagonal())
+    scale = np.sqrt(kronecker(factor.diagonal() for factor in factors) / matrix.diagonal())
     solvers: list[Operator] = []
     for factor in factors:
         band = Band(factor)
@@ -113,7 +113,7 @@ def _preconditioner(matrix: Matrix, factors: Sequence[Matrix]) -> Operator:
         solvers.append(solve(np.eye(band.size)).__matmul__ if band.size <= 600 else solve)
 
     def precondition(rows: Floats) -> Floats:
-        out = rows * scale
+        out: Floats = rows * scale
         for row in out:
             array = row
             for factor, solver in zip(factors, solvers, strict=True):

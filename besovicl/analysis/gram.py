@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from besovicl._arrays import Floats, Matrix, dense
+from besovicl._arrays import Floats, Matrix, dense, kronecker
 from besovicl.analysis.banded import density_gram, sample_gram
 from besovicl.analysis.quadrature import integrate_products, relative_change
 from besovicl.analysis.spectrum import GramBlock, Spectrum, kronecker_spectrum
@@ -44,7 +44,7 @@ class Gram(Record):
     def to_dense(self) -> Floats:
         """The matrix as a new array."""
         require_affordable("The dense matrix", "Use to_sparse() or spectrum().", memory=16 * math.prod(self.shape))
-        return np.array(functools.reduce(np.kron, map(dense, self._factors)))
+        return kronecker(map(dense, self._factors))
 
     def to_sparse(self) -> Matrix:
         """The matrix as a new SciPy CSR array."""

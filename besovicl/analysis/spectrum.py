@@ -59,7 +59,9 @@ class GramBlock:
     def highest(self) -> Extreme:
         found = greatest(self.matrix)
         change = 0.0 if self.coarser is None else abs(greatest(self.coarser).value - found.value)
-        return Extreme(found.value, found.error + change + (self.quadrature_error + 64 * self._entry_error) * found.value)
+        return Extreme(
+            found.value, found.error + change + (self.quadrature_error + 64 * self._entry_error) * found.value
+        )
 
     @functools.cached_property
     def lowest(self) -> _Least:
@@ -68,7 +70,9 @@ class GramBlock:
         if len(empty):
             return _Least(0.0, 0.0, tuple(empty.tolist()), "empty")
         if self.points and self.points.has_fewer_distinct_than(len(diagonal)):
-            return _Least(0.0, 0.0, (), f"{self.points.distinct:,} distinct points cannot fix {len(diagonal):,} functions")
+            return _Least(
+                0.0, 0.0, (), f"{self.points.distinct:,} distinct points cannot fix {len(diagonal):,} functions"
+            )
         found = least(self.matrix, self.reference)
         if found.vector is None:
             return _Least(0.0, self._entry_error * len(diagonal) * float(diagonal.max()), ())
@@ -115,7 +119,8 @@ def _witness(blocks: Sequence[GramBlock], features: FeatureMap, measure: Measure
             own = measure.blocks[position][1]
             region = [side if own.start <= axis < own.stop else (0, 1) for axis, side in enumerate(region)]
         lack = "no point" if blocks[position].points else "no mass"
-        return f"{subject} {lack} in {'its' if count == 1 else 'their'} support; empty region: {measure.describe_region(region)}"
+        whose = "its" if count == 1 else "their"
+        return f"{subject} {lack} in {whose} support; empty region: {measure.describe_region(region)}"
     listed = ", ".join(map(str, sorted(indices)))
     place = f", near {measure.describe_region(boxes[0])}" if boxes else ""
     subject = f"function {listed}" if len(indices) == 1 else f"a combination of functions {listed}"

@@ -16,7 +16,7 @@ NESTING_TOLERANCE = 1e-6
 
 def as_smoothness(name: str, value: ArrayLike) -> tuple[Fraction, ...]:
     """One or more positive smoothness values, exactly."""
-    entries = as_floats(name, value).ravel().tolist() or [None]
+    entries: list[object] = [*as_floats(name, value).ravel().tolist()] or [value]
     return tuple(as_fraction(require_number(name, entry, least=0.01, most=100)) for entry in entries)
 
 

@@ -63,7 +63,9 @@ class SplineAxis(LocalAxis):
 
     def sup_sum_squares(self) -> Estimate:
         binomials = [math.comb(2 * self.degree, k) for k in range(2 * self.degree + 1)]
-        lower, upper = polynomial_maximum(np.einsum("kaa->k", self.bernstein_products()) / binomials, 1e-14 * self.cells)
+        lower, upper = polynomial_maximum(
+            np.einsum("kaa->k", self.bernstein_products()) / binomials, 1e-14 * self.cells
+        )
         return Estimate(lower, lower * (1 - 1e-14), upper * (1 + 1e-14))
 
     def _refinement(self) -> Matrix:

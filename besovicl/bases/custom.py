@@ -100,4 +100,4 @@ class CustomBasis(Basis):
             for features in (coarse, fine)
         )
         repeated = np.isclose(np.asarray(new)[:, None], old, rtol=1e-11, atol=0).any(axis=1)
-        return ~repeated if repeated.any() else None
+        return np.asarray(~repeated) if repeated.any() else None

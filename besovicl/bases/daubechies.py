@@ -128,4 +128,8 @@ class DaubechiesBasis(TensorBasis):
         # Once a level has as many cells as the support, its sup per cell no longer changes.
         growth = max(_sup_per_cell(self.order, min(2**k, width)).upper for k in range(width.bit_length() + 1))
         half = Fraction(1, 2)
-        return Envelope(Fraction(1), growth), Envelope(half, math.sqrt(width * growth)), Envelope(half, math.sqrt(growth))
+        return (
+            Envelope(Fraction(1), growth),
+            Envelope(half, math.sqrt(width * growth)),
+            Envelope(half, math.sqrt(growth)),
+        )

@@ -44,7 +44,7 @@ class _SortedFeatures(FeatureMap):
         if math.prod(orders) > _MOST_RULE_POINTS:
             return None
         cube, weights = tensor_rule([(gauss(order)[0][:, None], gauss(order)[1]) for order in orders])
-        points = np.cumprod(cube, axis=1)
+        points = np.cumprod(cube, axis=1, dtype=np.float64)
         return points, weights * points[:, :-1].prod(axis=1) * math.factorial(self.dim)
 
 
@@ -90,7 +90,9 @@ class PiecewiseBasis(Basis):
         tokens = points.reshape(len(points), self.tokens, self.basis.token_dim)
         scores = as_floats("importance", self.importance(tokens.copy())) if self.importance else tokens.mean(axis=2)
         if scores.shape != tokens.shape[:2] or np.isnan(scores).any():
-            raise InputError(f"importance must return one number a token, shape {tokens.shape[:2]}; got {scores.shape}.")
+            raise InputError(
+                f"importance must return one number a token, shape {tokens.shape[:2]}; got {scores.shape}."
+            )
         order = np.argsort(-scores, axis=1, kind="stable")
         return np.take_along_axis(tokens, order[:, :, None], axis=1).reshape(points.shape)[:, : self.basis.dim]
 

@@ -1,7 +1,7 @@
 """A compactly supported scaling function, known only through its two-scale relation.
 
-With v(u) = (phi(u + w - 1), ..., phi(u + 1), phi(u)) on [0, 1], the relation reads v((e + u) / 2) = T_e v(u) for e = 0, 1.
-Values, integrals and the supremum all follow from the two matrices T_e.
+With v(u) = (phi(u + w - 1), ..., phi(u + 1), phi(u)) on [0, 1], the relation reads v((e + u) / 2) = T_e v(u)
+for e = 0, 1. Values, integrals and the supremum all follow from the two matrices T_e.
 """
 
 import functools
@@ -60,7 +60,7 @@ class ScalingFunction:
         pairs = [np.kron(half, half) / 2 for half in self.halves]
         # on_half[e][p, j]: P_p on half e, written in the P_j of that half.
         on_half = [legendre.legvander(nodes + digit - 1, order - 1).T @ project for digit in (0, 1)]
-        moments = self._moments[:] or [_fixed_point(sum(pairs), np.ones(self.width**2))]
+        moments = self._moments[:] or [_fixed_point(pairs[0] + pairs[1], np.ones(self.width**2))]
         for p in range(len(moments), order):
             known = sum(pair @ (table[p, :p] @ np.array(moments)) for pair, table in zip(pairs, on_half, strict=True))
             moments.append(np.linalg.solve(np.eye(self.width**2) - sum(pairs) / 2**p, known))

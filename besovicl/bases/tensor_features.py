@@ -76,7 +76,9 @@ class TensorFeatures(FeatureMap):
                 x = run[start:stop].T
                 partial = self.axes[0].design(x[0]) @ row.reshape(self.shape[0], -1)
                 for axis, coordinate in zip(self.axes[1:], x[1:], strict=True):
-                    partial = np.einsum("pj,pjr->pr", axis.design(coordinate), partial.reshape(len(partial), axis.size, -1))
+                    partial = np.einsum(
+                        "pj,pjr->pr", axis.design(coordinate), partial.reshape(len(partial), axis.size, -1)
+                    )
                 out[start:stop] = partial[:, 0]
         return values.ravel()
 

@@ -45,7 +45,7 @@ def _locate(x: float, cells: int) -> tuple[int, float]:
 
 @kernel
 def piece_values(x: Floats, cells: int, bernstein: Floats, values: Floats, first: Integers) -> None:
-    """values[i, a] = sum_k bernstein[a, k] u^k (1 - u)^(m - k). No term is negative, so tiny values keep their digits."""
+    """values[i, a] = sum_k bernstein[a, k] u^k (1 - u)^(m - k). No term is negative, so none cancels."""
     width = len(bernstein)
     terms = np.empty(width)
     for i in range(len(x)):
@@ -74,7 +74,7 @@ def evaluate_splines(
     `powers[a]` is piece a in the power basis; `offsets` lists the active coefficients over all axes but the last.
     """
     dim, width = len(cells), len(pieces)
-    last = numba.carray(_stack_memory(), _SCRATCH)  # type: ignore[call-arg]
+    last = numba.carray(_stack_memory(), _SCRATCH)
     outer = np.empty(len(offsets))
     flat, table = points.reshape(-1), powers.reshape(-1)
     for row in range(start // per_row, (stop - 1) // per_row + 1):
@@ -112,7 +112,7 @@ def accumulate_moments(points: Floats, cells: Lengths, terms: Lengths, first: in
     These Bernstein moments are never negative, so nothing cancels on the way to a Gram matrix.
     """
     dim, count = len(cells), len(terms)
-    last = numba.carray(_stack_memory(), _SCRATCH)  # type: ignore[call-arg]
+    last = numba.carray(_stack_memory(), _SCRATCH)
     outer = np.empty(moments.shape[1] // count)
     chosen = np.empty(_BLOCK, np.int64)
     flat, sums = points.reshape(-1), moments.reshape(-1)

@@ -1,12 +1,11 @@
 """Cutting each axis into dyadic panels on which a density is a polynomial to rounding error."""
 
-import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from besovicl._arrays import Floats
+from besovicl._arrays import Floats, kronecker
 from besovicl.measures.panels import gauss
 
 DIGITS = 13
@@ -51,7 +50,7 @@ def _panel_errors(values: Floats, edges: Sequence[Floats], order: int) -> list[F
     weights = [np.outer(np.diff(e), gauss(order)[1]).ravel() for e in edges]
     errors = []
     for axis, own in enumerate(edges):
-        across = functools.reduce(np.kron, weights[:axis] + weights[axis + 1 :], np.ones(1))
+        across = kronecker([np.ones(1), *weights[:axis], *weights[axis + 1 :]])
         lines = np.moveaxis(values, axis, 0).reshape(len(own) - 1, order, -1)
         mass = weights[axis] @ (lines @ across).ravel()
         errors.append(np.abs(last_rows @ lines).sum(axis=1) @ across * np.diff(own) / (mass or 1))

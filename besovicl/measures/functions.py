@@ -30,7 +30,9 @@ def place_of(index: np.intp | int, coordinates: Sequence[Floats], names: Sequenc
     return describe_point((float(axis.flat[index]) for axis in np.broadcast_arrays(*coordinates)), names)
 
 
-def finite_values(what: str, function: Callable[..., Any], coordinates: Sequence[Floats], names: Sequence[str]) -> Floats:
+def finite_values(
+    what: str, function: Callable[..., Any], coordinates: Sequence[Floats], names: Sequence[str]
+) -> Floats:
     """function(*coordinates), broadcast to their shape, or an error that says where it is not finite."""
     shape = np.broadcast_shapes(*(axis.shape for axis in coordinates))
     try:
