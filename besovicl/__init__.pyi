@@ -25,6 +25,15 @@ from .results import Check as Check
 from .results import Estimate as Estimate
 from .results import Evidence as Evidence
 from .results import Status as Status
+from .tasks import BesovPrior as BesovPrior
+from .tasks import GaussianNoise as GaussianNoise
+from .tasks import Prior as Prior
+from .tasks import Prompts as Prompts
+from .tasks import SequencePrior as SequencePrior
+from .tasks import Task as Task
+from .tasks import TaskFamily as TaskFamily
+from .tasks import Tasks as Tasks
+from .tasks import UniformNoise as UniformNoise
 from .theorems import icl_rate as icl_rate
 
 __version__: str

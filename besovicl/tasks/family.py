@@ -1,0 +1,111 @@
+"""Prompts: a task's noisy labels at random inputs, and one query."""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from besovicl._arrays import Floats, Seed, as_generator
+from besovicl.analysis.gram import require_same_dimension
+from besovicl.errors import require_affordable, require_instance, require_integer
+from besovicl.kernels.threads import spans
+from besovicl.measures.base import Measure
+from besovicl.results import Record
+from besovicl.tasks.functions import Tasks
+from besovicl.tasks.noise import Noise, UniformNoise
+from besovicl.tasks.prior import Prior
+
+_BATCH_ENTRIES = 2**20
+_DEFAULT_NOISE = UniformNoise(0.1)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Prompts(Record):
+    """T prompts: contexts `x` (T, n, dim) and `y` (T, n); `query` (T, dim), its noisy `label` and noiseless `target`."""
+
+    x: Floats
+    y: Floats
+    query: Floats
+    label: Floats
+    target: Floats
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __repr__(self) -> str:
+        return "Prompts({:,} of {:,} points, dim={})".format(*self.x.shape)
+
+    def _repr_html_(self) -> str:
+        return repr(self)
+
+
+class TaskFamily:
+    """Tasks from `prior`, inputs from `measure`, and label noise.
+
+    With `pool`, that many tasks are drawn once, with `pool_seed`, and every prompt takes one of them at random.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> family = bi.TaskFamily(bi.BesovPrior(bi.BSplineBasis(), alpha=1), bi.Uniform())
+    >>> family.prompts(8, n=16, seed=0).x.shape
+    (8, 16, 1)
+    """
+
+    def __init__(
+        self,
+        prior: Prior,
+        measure: Measure,
+        *,
+        noise: Noise = _DEFAULT_NOISE,
+        pool: int | None = None,
+        pool_seed: int = 0,
+    ) -> None:
+        require_instance("prior", prior, Prior, "BesovPrior(BSplineBasis(), alpha=1)")
+        require_instance("measure", measure, Measure, "Uniform()")
+        require_instance("noise", noise, Noise, "UniformNoise(0.1)")
+        require_same_dimension(prior=prior, measure=measure)
+        self.prior, self.measure, self.noise, self.dim = prior, measure, noise, measure.dim
+        self.pool = None if pool is None else require_integer("pool", pool, least=1)
+        self.pool_seed = require_integer("pool_seed", pool_seed)
+
+    def __repr__(self) -> str:
+        pool = f", pool={self.pool}, pool_seed={self.pool_seed}" if self.pool else ""
+        return f"TaskFamily({self.prior!r}, {self.measure!r}, noise={self.noise!r}{pool})"
+
+    @functools.cached_property
+    def _pool_tasks(self) -> Tasks | None:
+        # A stream of its own, so that prompts drawn with an equal seed are still independent of the pool.
+        stream = np.random.SeedSequence(self.pool_seed, spawn_key=(2**31,))
+        return None if self.pool is None else self.prior.sample(self.pool, seed=stream)
+
+    def _tasks(self, count: int, generator: np.random.Generator) -> Tasks:
+        if self._pool_tasks is None:
+            return self.prior.sample(count, seed=generator)
+        return self._pool_tasks[generator.integers(len(self._pool_tasks), size=count)]
+
+    def _draws(self, count: int, n: int, seed: Seed) -> Iterator[tuple[Tasks, Floats, Floats]]:
+        """Batches of tasks, with inputs (batch, n + 1, dim) and noise (batch, n + 1). The last point is the query."""
+        per_prompt = (n + 1) * self.dim + self.prior.basis.at(self.prior.depth).size
+        require_affordable("One prompt", "Use a smaller n or depth.", memory=64 * per_prompt)
+        require_affordable("These prompts", "Use fewer, or a smaller n or depth.", operations=100 * count * per_prompt)
+        generator = as_generator(seed)
+        for start, stop in spans(count, _BATCH_ENTRIES // per_prompt):
+            shape = stop - start, n + 1
+            tasks = self._tasks(stop - start, generator)
+            points = self.measure.sample(shape[0] * shape[1], seed=generator).reshape(*shape, self.dim)
+            yield tasks, points, self.noise._draw(shape, generator)
+
+    def _batches(self, count: int, n: int, seed: Seed) -> Iterator[Prompts]:
+        for tasks, points, noise in self._draws(count, n, seed):
+            clean = tasks.evaluate(points)
+            labels = clean + noise
+            yield Prompts(points[:, :-1], labels[:, :-1], points[:, -1], labels[:, -1], clean[:, -1])
+
+    def prompts(self, count: int, *, n: int, seed: Seed = 0) -> Prompts:
+        """Draw `count` prompts of n labelled points, each from its own task."""
+        count, n = require_integer("count", count, least=1), require_integer("n", n, least=1)
+        require_affordable("These prompts", "Use fewer, or a smaller n.", memory=16 * count * (n + 1) * (self.dim + 1))
+        batches = [vars(batch).values() for batch in self._batches(count, n, seed)]
+        return Prompts(*map(np.concatenate, zip(*batches, strict=True)))

@@ -1,0 +1,77 @@
+"""Centred label noise."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from besovicl._arrays import Floats
+from besovicl.errors import require_number
+
+_LOUDEST = 1e100
+
+
+class Noise(ABC):
+    """`UniformNoise` or `GaussianNoise`."""
+
+    @property
+    @abstractmethod
+    def variance(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def bound(self) -> float:
+        """The largest size that the noise can have."""
+
+    @abstractmethod
+    def _draw(self, shape: tuple[int, ...], generator: np.random.Generator) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class UniformNoise(Noise):
+    """Uniform on [-half_width, half_width].
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> bi.UniformNoise(3).variance
+    3.0
+    """
+
+    half_width: float = 0.1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "half_width", require_number("half_width", self.half_width, least=0, most=_LOUDEST))
+
+    @property
+    def variance(self) -> float:
+        return self.half_width**2 / 3
+
+    @property
+    def bound(self) -> float:
+        return self.half_width
+
+    def _draw(self, shape: tuple[int, ...], generator: np.random.Generator) -> Floats:
+        return generator.uniform(-self.half_width, self.half_width, shape)
+
+
+@dataclass(frozen=True)
+class GaussianNoise(Noise):
+    """Normal with standard deviation `std`. The lower bounds assume it; the upper bounds need bounded noise."""
+
+    std: float = 0.1
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "std", require_number("std", self.std, least=0, most=_LOUDEST))
+
+    @property
+    def variance(self) -> float:
+        return self.std**2
+
+    @property
+    def bound(self) -> float:
+        return math.inf if self.std else 0.0
+
+    def _draw(self, shape: tuple[int, ...], generator: np.random.Generator) -> Floats:
+        return generator.normal(0, self.std, shape)

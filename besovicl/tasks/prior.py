@@ -1,0 +1,201 @@
+"""Laws of the coefficients of a task."""
+
+import functools
+import math
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from besovicl._arrays import Floats, Integers, Seed, as_generator
+from besovicl._fractions import as_fraction
+from besovicl.bases.basis import Basis, as_smoothness, show_numbers
+from besovicl.bases.sequence import SequenceBasis, effective_smoothness
+from besovicl.errors import (
+    InputError,
+    require_affordable,
+    require_choice,
+    require_instance,
+    require_integer,
+    require_number,
+)
+from besovicl.tasks.functions import Tasks
+
+LAWS = ("uniform", "gaussian")
+_DEFAULT_LEVELS = 7
+_DEFAULT_SIZE = 2**16
+
+
+class Prior:
+    """`BesovPrior` or `SequencePrior`: centred, uncorrelated coefficients whose size depends on the level alone.
+
+    The k-th level's amplitude is 2^(-k (decay + doubling / 2)) max(k, 1)^(-log_power / 2), for a basis whose size
+    grows like 2^(k doubling). A function that an earlier level holds already gets no second coefficient.
+    """
+
+    p = q = math.inf
+
+    def __init__(
+        self, basis: Basis, decay: Fraction, doubling: Fraction, log_power: float, depth: int | None, law: str
+    ) -> None:
+        self.basis, self.dim = basis, basis.dim
+        self._decay, self._doubling = decay, doubling
+        self.log_power = require_number("log_power", log_power, least=-20, most=20)
+        self.law = require_choice("law", law, LAWS)
+        self._depth = None if depth is None else basis._checked(depth, "depth")
+
+    @functools.cached_property
+    def depth(self) -> int:
+        """The last level that is sampled. By default the eighth, or the last with at most 65,536 functions."""
+        if self._depth is not None:
+            return self._depth
+        first = level = self.basis.first_level
+        while level < first + _DEFAULT_LEVELS and self.basis.at(level + 1).size <= _DEFAULT_SIZE:
+            level += 1
+        return level
+
+    @property
+    def levels(self) -> range:
+        return range(self.basis.first_level, self.depth + 1)
+
+    @property
+    def _spiky(self) -> bool:
+        return self.p < 2
+
+    @property
+    def _amplitude_exponent(self) -> Fraction:
+        spike = self._doubling / as_fraction(self.p) if self._spiky else 0
+        return spike - self._decay - self._doubling / 2
+
+    def _log_amplitudes(self, levels: ArrayLike) -> Floats:
+        steps = np.asarray(levels, float) - self.basis.first_level
+        return np.asarray(steps * float(self._amplitude_exponent) - self.log_power / 2 * np.log2(np.maximum(steps, 1)))
+
+    def amplitude(self, level: int) -> float:
+        """The half-width of a coefficient at this level; a Gaussian one has the same variance."""
+        return float(np.exp2(self._log_amplitudes(require_integer("level", level, least=self.basis.first_level))))
+
+    def _active(self, level: int) -> tuple[int, Integers]:
+        """The size of a level, and which of its functions can carry a coefficient."""
+        size = self.basis.at(level).size
+        require_affordable(f"Level {level} of this prior", "Use a lower depth.", memory=32 * size)
+        fresh = self.basis._fresh(level)
+        return size, np.arange(size) if fresh is None else np.flatnonzero(fresh)
+
+    def variances(self, level: int) -> Floats:
+        """The variance of each coefficient of one level."""
+        size, active = self._active(level)
+        variances = np.zeros(size)
+        variances[active] = self.amplitude(level) ** 2 / 3 / (max(1, len(active)) if self._spiky else 1)
+        return variances
+
+    def _unit_draws(self, shape: tuple[int, ...], generator: np.random.Generator) -> Floats:
+        return generator.uniform(-1, 1, shape) if self.law == "uniform" else generator.normal(0, 3**-0.5, shape)
+
+    def sample(self, count: int, *, seed: Seed = 0) -> Tasks:
+        """Draw `count` tasks. With the same seed, a larger count or depth extends them and changes nothing."""
+        count = require_integer("count", count)
+        memory = 24 * max(1, count) * sum(self.basis.at(level).size for level in self.levels)
+        require_affordable(f"Drawing {count:,} tasks", "Draw fewer at a time, or lower the depth.", memory=memory)
+        root = np.random.default_rng(as_generator(seed).integers(2**63))
+        blocks = []
+        for level, generator in zip(self.levels, root.spawn(len(self.levels)), strict=True):
+            size, active = self._active(level)
+            if self._spiky and len(active):
+                block = np.zeros((count, size))
+                places = active[generator.spawn(1)[0].integers(len(active), size=count)]
+                block[np.arange(count), places] = self._unit_draws((count,), generator)
+            elif len(active) == size:
+                block = self._unit_draws((count, size), generator)
+            else:
+                block = np.zeros((count, size))
+                block[:, active] = self._unit_draws((count, len(active)), generator)
+            block *= self.amplitude(level)
+            blocks.append(block)
+        return Tasks(self.basis, blocks)
+
+    def _options(self) -> str:
+        depth = f", depth={self._depth}" if self._depth is not None else ""
+        return f"log_power={self.log_power:g}{depth}" + (f", law={self.law!r}" if self.law != LAWS[0] else "")
+
+
+class BesovPrior(Prior):
+    """Coefficients of level k uniform on [-a_k, a_k], with a_k = 2^(-k (alpha + d/2)) max(k, 1)^(-log_power / 2).
+
+    Parameters
+    ----------
+    alpha
+        The smoothness, or one for each axis of a basis with the same `anisotropy`.
+    depth
+        The last level that is sampled. The checks concern all levels, whatever the depth.
+    p, q
+        The Besov indices. For p < 2 each level holds one spike, 2^(k d / p) times larger, at a random place.
+    law
+        "uniform", or "gaussian" with the same variances.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> bi.BesovPrior(bi.BSplineBasis(dim=2), alpha=1).amplitude(2)
+    0.03125
+    """
+
+    def __init__(
+        self,
+        basis: Basis,
+        alpha: ArrayLike = 1,
+        *,
+        log_power: float = 2,
+        depth: int | None = None,
+        p: float = math.inf,
+        q: float = math.inf,
+        law: str = "uniform",
+    ) -> None:
+        require_instance("basis", basis, Basis, "BSplineBasis()")
+        if isinstance(basis._unsorted(), SequenceBasis):
+            raise InputError("A sequence basis carries its own smoothness. Use SequencePrior(basis).")
+        self._alpha = smoothness_by_axis("alpha", alpha, basis.dim)
+        least = min(self._alpha)
+        if not np.allclose([float(value / least) for value in self._alpha], np.array(basis._anisotropy, float)):
+            raise InputError(
+                f"alpha = {show_numbers(self._alpha)} does not match the levels of {basis!r}. "
+                "Give one alpha for each axis, and build the basis with anisotropy=alpha."
+            )
+        self.alpha = float(least) if max(self._alpha) == least else tuple(map(float, self._alpha))
+        self.p = require_number("p", p, least=0.1, infinite=True)
+        self.q = require_number("q", q, least=0.1, infinite=True)
+        super().__init__(basis, least, least / effective_smoothness(self._alpha, "anisotropic"), log_power, depth, law)
+
+    def __repr__(self) -> str:
+        indices = "".join(f", {name}={x:g}" for name, x in (("p", self.p), ("q", self.q)) if x < math.inf)
+        alpha = show_numbers(self._alpha if isinstance(self.alpha, tuple) else self._alpha[:1])
+        return f"BesovPrior({self.basis!r}, alpha={alpha}{indices}, {self._options()})"
+
+
+class SequencePrior(Prior):
+    """Gamma-smooth tasks: blocks with k <= gamma(s) < k + 1 have amplitude 2^(-k (1 + 1/(2 a))) max(k, 1)^(-log_power/2).
+
+    Here a is the basis's effective smoothness. On a `PiecewiseBasis` the tasks sort their tokens first.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> bi.SequencePrior(bi.SequenceBasis([1, 2, 4]), depth=4).sample(2, seed=0).evaluate([0.1, 0.2, 0.3]).shape
+    (2, 1)
+    """
+
+    def __init__(self, basis: Basis, *, log_power: float = 2, depth: int | None = None, law: str = "uniform") -> None:
+        inner = basis._unsorted() if isinstance(basis, Basis) else basis
+        require_instance("basis", inner, SequenceBasis, "SequenceBasis([1, 2, 4])")
+        assert isinstance(inner, SequenceBasis)
+        super().__init__(basis, Fraction(1), inner.scaling().doubling, log_power, depth, law)
+
+    def __repr__(self) -> str:
+        return f"SequencePrior({self.basis!r}, {self._options()})"
+
+
+def smoothness_by_axis(name: str, value: ArrayLike, dim: int) -> tuple[Fraction, ...]:
+    values = as_smoothness(name, value)
+    if len(values) not in (1, dim):
+        raise InputError(f"{name} must be one number, or one for each of the {dim} axes; got {len(values)} numbers.")
+    return values * (dim // len(values))
