@@ -48,8 +48,6 @@ def checked(value: Expr) -> Expr:
         raise InputError("This is not a real number.")
     if any(_bits(item) > _MAX_BITS // 5 for item in value.atoms(sympy.Rational)):
         raise LimitError("This number has too many digits.")
-    for item in value.atoms(sympy.Pow):
-        _check_exponent(item.exp)
     if value.is_number and not value.is_Rational and not value.has(Polylog):
         size = complex(value.evalf(15, maxn=30))
         if size.imag:
@@ -64,10 +62,22 @@ def _check_exponent(exponent: Expr) -> None:
         raise LimitError(f"An exponent is past the limit of {MAX_EXPONENT:,}.")
 
 
+def check_exponents(value: Expr) -> Expr:
+    """The limit on exponents in text. Those that a computation produces may be larger."""
+    for item in value.atoms(sympy.Pow):
+        _check_exponent(item.exp)
+    return value
+
+
+def typed_power(base: Expr, exponent: Expr) -> Expr:
+    if base is not sympy.E:
+        _check_exponent(exponent)
+    return power(base, exponent)
+
+
 def power(base: Expr, exponent: Expr) -> Expr:
     if base is sympy.E:
         return exponential(exponent)
-    _check_exponent(exponent)
     if exponent.is_Rational:
         for factor in sympy.Mul.make_args(base):
             root, inner = factor.as_base_exp()

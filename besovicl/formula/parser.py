@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import itertools
+import math
+import numbers
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 from sympy import Expr
 
+from besovicl._fractions import as_fraction
 from besovicl.errors import InputError, LimitError
 from besovicl.formula import operations
 from besovicl.formula.names import canonical_name
@@ -157,7 +160,11 @@ def parse_bound(bound: object, vocabulary: Vocabulary | None = None) -> Expr:
     vocabulary = vocabulary or Vocabulary()
     if isinstance(bound, Expr):
         return vocabulary.adopt(bound)
-    if hasattr(bound, "__float__") and not isinstance(bound, bool):
+    if isinstance(bound, float) and math.isfinite(bound):
+        return sympy.Rational(as_fraction(bound))
+    if isinstance(bound, numbers.Number) and not isinstance(bound, bool):
+        if bound != bound or abs(bound) == math.inf:  # type: ignore[arg-type]
+            raise InputError(f"Expected a finite number or a formula; got {bound}.")
         bound = str(bound)
     source = Source(bound)  # type: ignore[arg-type]
     return _read_one(source, vocabulary.symbol, vocabulary.variables, right_side(source))

@@ -48,7 +48,7 @@ class Reader:
     def _at(self, node: Node, operation: Callable[..., Expr], *arguments: Any) -> Expr:
         """Run an operation, pointing any refusal at `node`."""
         try:
-            return operation(*arguments)
+            return operations.check_exponents(operation(*arguments))
         except InputError as error:
             raise self.source.refusal(first_token(node).start_pos, str(error), type(error)) from None
         except (ValueError, TypeError, ArithmeticError):
@@ -175,14 +175,14 @@ class Reader:
     def _raised(self, base: Expr, item: Node) -> Expr:
         if len(item.children) == 1:
             return base
-        return self._at(item.children[1], operations.power, base, self._exponent(item.children[1]))
+        return self._at(item.children[1], operations.typed_power, base, self._exponent(item.children[1]))
 
     def _exponent(self, node: Node) -> Expr:
         sign, *rest = node.children[1:] if first_token(node.children[1]).type == "SIGN" else ("+", *node.children[1:])
         self.in_exponent += 1
         value = self._atom(rest[0])
         if len(rest) > 1:
-            value = self._at(node, operations.power, value, self._nested(node, self._exponent, rest[1]))
+            value = self._at(node, operations.typed_power, value, self._nested(node, self._exponent, rest[1]))
         self.in_exponent -= 1
         return -value if sign == "-" else value
 
@@ -204,5 +204,5 @@ class Reader:
             for child in node.children[1:]
         )
         if node.data == "root":
-            return self._at(node, operations.power, second, self._at(node, operations.power, first, -sympy.S.One))
+            return self._at(node, operations.typed_power, second, self._at(node, operations.power, first, -sympy.S.One))
         return self._at(node, operations.checked, first * self._at(node, operations.power, second, -sympy.S.One))

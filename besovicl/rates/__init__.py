@@ -2,3 +2,5 @@
 
 from besovicl.rates.optimize import RateResult, optimize_rate
 from besovicl.rates.printing import format_rate, latex_rate
+
+__all__ = ["RateResult", "format_rate", "latex_rate", "optimize_rate"]

@@ -72,7 +72,9 @@ class Certificate(Record):
     def verify(self) -> bool:
         """Check both halves in exact arithmetic, for all values of the parameters that have a rate."""
         try:
-            if parse_bound(self.bound, self._problem.vocabulary()) != parse_bound(self._problem.bound, self._problem.vocabulary()):
+            if parse_bound(self.bound, self._problem.vocabulary()) != parse_bound(
+                self._problem.bound, self._problem.vocabulary()
+            ):
                 return False
             used: set[int] = set()
             outcomes = explore(self._problem.parameters(), lambda parameters: self._holds(parameters, used))

@@ -26,7 +26,11 @@ def _expanded(model: Model, expression: Expr) -> dict[Monomial, Expr]:
 def _exact_limits(model: Model) -> list[tuple[Expr, Expr, str]]:
     """For each constraint that is meant exactly: the ratio of its sides, how it reads, and its sign."""
     return [
-        (relation.left / relation.right, f"{format_rate(relation.left)} {relation.sign} {format_rate(relation.right)}", relation.sign)
+        (
+            relation.left / relation.right,
+            f"{format_rate(relation.left)} {relation.sign} {format_rate(relation.right)}",
+            relation.sign,
+        )
         for relation in model.problem.subject_to
         if "~" not in relation.sign and relation.right != 0
     ]
@@ -34,7 +38,11 @@ def _exact_limits(model: Model) -> list[tuple[Expr, Expr, str]]:
 
 def check_constants(model: Model) -> None:
     """Refuse two constraints that agree in order but not in their constants, such as 2 <= N and N <= 1."""
-    limits = [(*next(iter(terms.items())), shown) for ratio, shown, _ in _exact_limits(model) if len(terms := _expanded(model, ratio)) == 1]
+    limits = [
+        (*next(iter(terms.items())), shown)
+        for ratio, shown, _ in _exact_limits(model)
+        if len(terms := _expanded(model, ratio)) == 1
+    ]
     for (a, weight_a, shown_a), (b, weight_b, shown_b) in itertools.combinations(limits, 2):
         atom = next(iter(a), None)
         if atom is None or 0 in model.domain.signs(b, atom):
@@ -58,7 +66,9 @@ def fitted(model: Model, choice: Choice) -> Choice:
             continue
         terms = _expanded(model, ratio)
         powers = {term[Atom(Kind.TUNED, free[-1])] for term in terms}
-        if len(terms) > 1 and all(sum(term[Atom(Kind.TUNED, s)] == 1 for s in free) == len(term.tuned) == 1 for term in terms):
+        if len(terms) > 1 and all(
+            sum(term[Atom(Kind.TUNED, s)] == 1 for s in free) == len(term.tuned) == 1 for term in terms
+        ):
             scaled |= {symbol: scaled[symbol] / excess for symbol in free}  # A budget shared by a sum.
         elif len(powers) == 1 and 0 not in model.domain.parameters.signs(power := powers.pop()):
             scaled[free[-1]] *= excess ** (sympy.Integer(-1) / to_sympy(power))

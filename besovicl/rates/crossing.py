@@ -83,7 +83,9 @@ def cross(
         shares = [(other, UNIT), (wall, multiplier)]
         # If the pivot misses the wall by a factor, the other side can gain no more than this power of it.
         reach = multiplier * (2 * UNIT) if domain.parameters.sign(multiplier) else UNIT
-        values = [value for base in at_pivot(other) for value in (base, *(base * miss**reach for miss in at_pivot(wall)))]
+        values = [
+            value for base in at_pivot(other) for value in (base, *(base * miss**reach for miss in at_pivot(wall)))
+        ]
         is_limit = other.is_limit
     elif not falling.is_limit and not rising.is_limit and domain.parameters.sign(up + down):
         shares = [(falling, up / (up + down)), (rising, down / (up + down))]

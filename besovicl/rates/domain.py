@@ -101,7 +101,9 @@ class Domain:
         return True
 
     def _small_constant(self, atom: Atom, signs: Signs) -> bool:
-        above_one = self.parameters.signs(generator(atom.symbol) - UNIT) if atom.symbol.is_Symbol else POSITIVE | NEGATIVE
+        above_one = (
+            self.parameters.signs(generator(atom.symbol) - UNIT) if atom.symbol.is_Symbol else POSITIVE | NEGATIVE
+        )
         return all(sign * side <= 0 for sign in signs for side in above_one)
 
     def _absorbed(self, log: Atom, monomial: Monomial) -> bool:
@@ -185,7 +187,9 @@ class Domain:
                 goal / fact ** (goal[atom] / fact[atom])
                 for goal in goals
                 if goal[atom]
-                for fact in (up if -1 not in self.signs(goal, atom) else down if 1 not in self.signs(goal, atom) else [])
+                for fact in (
+                    up if -1 not in self.signs(goal, atom) else down if 1 not in self.signs(goal, atom) else []
+                )
             ]
             if any(self._by_size(goal) for goal in reduced):
                 return True

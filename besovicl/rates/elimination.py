@@ -87,5 +87,7 @@ def eliminate(
                 if not only_powers or len(down.weights | up.weights) <= len(stages) + 1:
                     made.append(_crossing(domain, down, up, variable))
         found = [node for node in nodes if node not in held] + [node for node in made if node]
-        nodes = _strongest(domain, sorted(found, key=lambda node: (len(limits & node.weights.keys()), len(node.weights))))
+        nodes = _strongest(
+            domain, sorted(found, key=lambda node: (len(limits & node.weights.keys()), len(node.weights)))
+        )
     return nodes, stages

@@ -125,14 +125,18 @@ def _without_exponentials(translator: Translator, branch: Branch) -> Iterator[Br
     exponential, *others = exponentials
     argument = exponential.argument
     first = next((row.monomial[exponential] for row in branch.rows if row.monomial[exponential]), UNIT)
-    coefficient = first if domain.parameters.signs(first) == POSITIVE else first * (UNIT * domain.parameters.sign(first))
+    coefficient = (
+        first if domain.parameters.signs(first) == POSITIVE else first * (UNIT * domain.parameters.sign(first))
+    )
     scaled = argument * translator.kept_part(to_sympy(coefficient))
     new = Atom(Kind.TUNED, sympy.exp(to_sympy(coefficient or UNIT) * expression_of(domain, argument)))
 
     def rewritten(*steps: tuple[Atom, Monomial]) -> tuple[Row, ...]:
         rows = branch.rows
         for atom, value in steps:
-            rows = tuple(dataclasses.replace(row, monomial=substitute(domain, row.monomial, atom, value)) for row in rows)
+            rows = tuple(
+                dataclasses.replace(row, monomial=substitute(domain, row.monomial, atom, value)) for row in rows
+            )
         return rows
 
     if not coefficient:

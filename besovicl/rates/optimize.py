@@ -82,11 +82,15 @@ def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem
     for symbol, value in given.items():
         value = given[symbol] = replace(value, {other: given[other] for other in given if other not in problem.scales})
         if symbol in problem.tune or value.free_symbols & set(problem.tune):
-            raise InputError(f"{symbol} = {format_rate(value)} sets a tuning variable. To judge a tuning, give it with a claim.")
+            raise InputError(
+                f"{symbol} = {format_rate(value)} sets a tuning variable. To judge a tuning, give it with a claim."
+            )
         if value.is_negative or (value.is_zero and symbol.is_positive):
             raise InputError(f"{symbol} must be positive, unless assumed >= 0; got {format_rate(value)}.")
         if symbol in value.free_symbols or (symbol not in problem.scales and not problem.is_constant(value)):
-            raise InputError(f"{symbol} cannot be set to {format_rate(value)}. To let a constant vary, name it in grow or shrink.")
+            raise InputError(
+                f"{symbol} cannot be set to {format_rate(value)}. To let a constant vary, name it in grow or shrink."
+            )
         if symbol in problem.scales and problem.is_constant(value):
             sizes[symbol] = value
     tied = {symbol: value for symbol, value in given.items() if symbol not in sizes}
@@ -145,7 +149,9 @@ def _solve(problem: Problem) -> RateResult:
     )
     spans = {}
     for name in dict.fromkeys(name for group in solved for name in group.case.ranges):
-        ends = [(case.ranges.get(name) or Range(case.choice[name], case.choice[name]), region) for case, region in pieces]
+        ends = [
+            (case.ranges.get(name) or Range(case.choice[name], case.choice[name]), region) for case, region in pieces
+        ]
         spans[name] = Range(
             by_case(start, ((span.lower, region) for span, region in ends), complete=complete),
             by_case(start, ((span.upper, region) for span, region in ends), complete=complete),
@@ -219,4 +225,6 @@ def optimize_rate(
     >>> result.certificate.verify()
     True
     """
-    return solve(read_problem(bound, tune=tune, grow=grow, shrink=shrink, assume=assume, subject_to=subject_to, keep=keep))
+    return solve(
+        read_problem(bound, tune=tune, grow=grow, shrink=shrink, assume=assume, subject_to=subject_to, keep=keep)
+    )

@@ -21,13 +21,17 @@ def _grouped(factors: list[Expr]) -> tuple[list[Expr], Expr, list[Expr]] | None:
     """Factors that are short powers of one common exponent; that exponent; and the other factors."""
     powers = [factor for factor in factors if factor.is_Pow and not factor.exp.is_Integer and factor.base.free_symbols]
     best = None
-    for lead in sorted(powers, key=lambda factor: (not factor.base.is_Symbol, not _is_negative(factor.exp), str(factor))):
+    for lead in sorted(
+        powers, key=lambda factor: (not factor.base.is_Symbol, not _is_negative(factor.exp), str(factor))
+    ):
         common = -lead.exp if _is_negative(lead.exp) else lead.exp
         ratios = {factor: factor.exp / common for factor in powers}
         inside = {
             factor: ratio
             for factor, ratio in ratios.items()
-            if ratio.as_numer_denom()[1] == 1 and sympy.count_ops(ratio) <= _SIMPLE_RATIO and not (ratio.is_number and abs(ratio) > 8)
+            if ratio.as_numer_denom()[1] == 1
+            and sympy.count_ops(ratio) <= _SIMPLE_RATIO
+            and not (ratio.is_number and abs(ratio) > 8)
         }
         if len(inside) > 1 and (best is None or len(inside) > len(best[0])):
             if all(map(_is_negative, inside.values())):
@@ -53,10 +57,16 @@ def _fraction(factors: list[Expr]) -> tuple[list[Expr], list[Expr]]:
 class _Plain(StrPrinter):  # type: ignore[misc]
     def _wrapped(self, expression: Expr) -> str:
         bare = expression.is_Symbol or expression.is_Function or (expression.is_Atom and not expression.is_Rational)
-        return self._print(expression) if bare or (expression.is_Integer and expression >= 0) else f"({self._print(expression)})"
+        return (
+            self._print(expression)
+            if bare or (expression.is_Integer and expression >= 0)
+            else f"({self._print(expression)})"
+        )
 
     def _product(self, factors: list[Expr], first: str = "") -> str:
-        top, bottom = ([f"({self._print(f)})" if f.is_Add else self._print(f) for f in side] for side in _fraction(factors))
+        top, bottom = (
+            [f"({self._print(f)})" if f.is_Add else self._print(f) for f in side] for side in _fraction(factors)
+        )
         text = "*".join(top + [first] * bool(first)) or "1"
         return text + (f"/({'*'.join(bottom)})" if len(bottom) > 1 else f"/{bottom[0]}" if bottom else "")
 
@@ -68,7 +78,9 @@ class _Plain(StrPrinter):  # type: ignore[misc]
             return self._product(factors)
         inside, exponent, others = group
         base = self._product(inside)
-        return self._product(others, f"sqrt({base})" if exponent == sympy.S.Half else f"({base})^{self._wrapped(exponent)}")
+        return self._product(
+            others, f"sqrt({base})" if exponent == sympy.S.Half else f"({base})^{self._wrapped(exponent)}"
+        )
 
     def _print_Pow(self, expression: Expr) -> str:
         if _fraction([expression])[1]:
@@ -113,7 +125,10 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
     def _product(self, factors: list[Expr], first: str = "") -> str:
         top, bottom = _fraction(factors)
         upper, lower = (
-            [rf"\left({self._print(f)}\right)" if f.is_Add and len(side) + bool(first) > 1 else self._print(f) for f in side]
+            [
+                rf"\left({self._print(f)}\right)" if f.is_Add and len(side) + bool(first) > 1 else self._print(f)
+                for f in side
+            ]
             for side in (top, bottom)
         )
         text = r" \, ".join(upper + [first] * bool(first)) or "1"
@@ -164,5 +179,3 @@ def latex_rate(expression: Expr) -> str:
     \sqrt{\frac{\log n}{n}}
     """
     return str(_Latex().doprint(expression))
-
-

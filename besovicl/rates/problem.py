@@ -11,7 +11,16 @@ import sympy
 from sympy import Expr
 
 from besovicl.errors import InputError, LimitError
-from besovicl.formula import Polylog, Relation, Vocabulary, canonical_name, parse_bound, parse_name, parse_relations, replace
+from besovicl.formula import (
+    Polylog,
+    Relation,
+    Vocabulary,
+    canonical_name,
+    parse_bound,
+    parse_name,
+    parse_relations,
+    replace,
+)
 from besovicl.rates.parameters import NULL, POSITIVE, Parameters, Undecided
 
 Items: TypeAlias = "str | Expr | Iterable[Any]"
@@ -80,7 +89,9 @@ class Problem:
             parameters = Parameters((*parameters.assumptions, condition))
             if not parameters.solver.consistent():
                 shown = f"{relation.left} {relation.sign} {relation.right}"
-                raise InputError(f"The assumption {shown} cannot hold with the others. Symbols are positive unless assumed >= 0.")
+                raise InputError(
+                    f"The assumption {shown} cannot hold with the others. Symbols are positive unless assumed >= 0."
+                )
         return parameters
 
     def substituted(self, values: Mapping[Expr, Expr]) -> "Problem":
@@ -115,7 +126,9 @@ def _listed(option: str, items: Items) -> list[Any]:
 
 
 def _names(option: str, items: Items) -> list[str]:
-    pieces = [part for item in _listed(option, items) for part in (item.split(",") if isinstance(item, str) else [item])]
+    pieces = [
+        part for item in _listed(option, items) for part in (item.split(",") if isinstance(item, str) else [item])
+    ]
     return [parse_name(piece) for piece in pieces]
 
 
@@ -138,7 +151,9 @@ def read_problem(
         if canonical_name(relation.right.name) not in keys
     ]
     if isinstance(bound, Expr):
-        zero_allowed += [str(s) for s in bound.free_symbols if s.is_nonnegative and not s.is_positive and str(s) not in names]
+        zero_allowed += [
+            str(s) for s in bound.free_symbols if s.is_nonnegative and not s.is_positive and str(s) not in names
+        ]
     vocabulary = Vocabulary(names, nonnegative=zero_allowed)
     expression = parse_bound(bound, vocabulary)
     tuned, growing, shrinking = (tuple(map(vocabulary.symbol, role)) for role in roles)
@@ -165,7 +180,9 @@ def read_problem(
     known = ", ".join(sorted(map(str, used))) or "none"
     for symbol in tuned + problem.keep + growing + shrinking:
         if symbol not in used and not (symbol.name == "n" and problem.scales):
-            raise InputError(f"'{symbol}' does not appear in the bound, whose symbols are: {known}. Check tune, grow and shrink.")
+            raise InputError(
+                f"'{symbol}' does not appear in the bound, whose symbols are: {known}. Check tune, grow and shrink."
+            )
     if not problem.scales:
         raise InputError("Name at least one variable in grow or shrink.")
     if clash := problem.variables.intersection(problem.keep):

@@ -130,14 +130,18 @@ def _names(descent: Descent) -> str:
 
 def _piece(model: Model, descents: list[Descent], terms: Sum, rate: Form) -> tuple[Descent, Choice] | None:
     """A tuning that attains this sum wherever it is the least of the rate's sums."""
-    domain = model.domain.assuming(term / other[0] for other in rate if other != terms and len(other) == 1 for term in terms)
+    domain = model.domain.assuming(
+        term / other[0] for other in rate if other != terms and len(other) == 1 for term in terms
+    )
     tied = [descent for descent in descents if forms.below(model.domain, (descent.rate,), (terms,))]
     for split in (False, True):
         for descent in tied:
             for choice in candidates(model.domain, descent.branch, descent.stages, terms):
                 if attains(model, choice, (terms,), domain=domain, split=split):
                     exact = fitted(model, choice)
-                    return descent, exact if exact == choice or attains(model, exact, (terms,), domain=domain, split=False) else choice
+                    return descent, exact if exact == choice or attains(
+                        model, exact, (terms,), domain=domain, split=False
+                    ) else choice
     return None
 
 
@@ -151,11 +155,15 @@ def _joined(model: Model, rate: Form, choices: list[Choice]) -> Choice | None:
         if attains(model, choice, rate, split=False):
             return choice
     conditions: list[Expr] = [
-        sympy.Le(rate_expression(model.domain, rate[i : i + 1]), rate_expression(model.domain, rate[i + 1 :]), evaluate=False)
+        sympy.Le(
+            rate_expression(model.domain, rate[i : i + 1]), rate_expression(model.domain, rate[i + 1 :]), evaluate=False
+        )
         for i in range(len(rate) - 1)
     ]
     choice = {
-        symbol: sympy.Piecewise(*zip((item[symbol] for item in choices), [*conditions, sympy.true], strict=True), evaluate=False)
+        symbol: sympy.Piecewise(
+            *zip((item[symbol] for item in choices), [*conditions, sympy.true], strict=True), evaluate=False
+        )
         for symbol in symbols
     }
     return choice if attains(model, choice, rate) else None

@@ -41,7 +41,11 @@ def holds(parameters: Parameters, condition: Expr) -> bool:
     if not condition.is_Relational:
         return bool(condition)
     signs = {"<": NEGATIVE, ">": POSITIVE, "=": NULL}
-    allowed = NEGATIVE | POSITIVE if condition.rel_op == "!=" else frozenset().union(*map(signs.__getitem__, condition.rel_op))
+    allowed = (
+        NEGATIVE | POSITIVE
+        if condition.rel_op == "!="
+        else frozenset().union(*map(signs.__getitem__, condition.rel_op))
+    )
     return parameters.satisfies((parameters.exponent(condition.lhs - condition.rhs), allowed))
 
 
@@ -99,7 +103,9 @@ class Translator:
             return self._log(inner.args[0], signed=False) if isinstance(inner, sympy.log) else self.order(inner)
         if isinstance(expression, sympy.ceiling):
             return forms.greatest([self.order(expression.args[0]), single(ONE)])
-        if isinstance(expression, sympy.floor) and forms.below(self.domain, single(ONE), self.order(expression.args[0])):
+        if isinstance(expression, sympy.floor) and forms.below(
+            self.domain, single(ONE), self.order(expression.args[0])
+        ):
             return self.order(expression.args[0])
         raise outside_class(expression, "a bound is built from powers, logs, exponentials, min and max")
 
