@@ -73,7 +73,7 @@ def kronecker(factors: Iterable[Floats]) -> Floats:
     first, *others = factors
     product = np.array(first)
     for factor in others:
-        product = np.kron(product, factor)
+        product = np.asarray(np.kron(product, factor), dtype=np.float64)
     return product
 
 

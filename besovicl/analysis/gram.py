@@ -1,5 +1,6 @@
 """The Gram matrix E[psi psi^T]."""
 
+import dataclasses
 import functools
 import math
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from besovicl._arrays import Floats, Matrix, dense, kronecker
 from besovicl.analysis.banded import density_gram, sample_gram
 from besovicl.analysis.quadrature import integrate_products, relative_change
 from besovicl.analysis.spectrum import GramBlock, Spectrum, kronecker_spectrum
+from besovicl.analysis.whitening import least_by_whitening
 from besovicl.bases.axis import Axis, LocalAxis
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.protocols import PolynomialPieces, Refinable, Separable, TensorSubset
@@ -87,6 +89,15 @@ def _common_refinement(axes: Sequence[Axis], others: Sequence[Axis]) -> tuple[Fe
 
 
 def _block(features: FeatureMap, other: FeatureMap, measure: Measure) -> GramBlock:
+    block = _integrated(features, other, measure)
+    square = other is features and len(measure.factors) == 1
+    if square and isinstance(features, Separable) and all(axis.smooth for axis in features.axes):
+        sharper = functools.partial(least_by_whitening, features.axes, measure.factors[0])
+        return dataclasses.replace(block, sharper=sharper)
+    return block
+
+
+def _integrated(features: FeatureMap, other: FeatureMap, measure: Measure) -> GramBlock:
     law = measure.factors[0] if len(measure.factors) == 1 else None
     if law and isinstance(features, Separable) and isinstance(other, Separable):
         local = [axis for axis in features.axes if isinstance(axis, LocalAxis)]

@@ -11,7 +11,9 @@ Operator = Callable[[Floats], Floats]
 TOLERANCE = 1e-6  # on the relative residual; an isolated eigenvalue is then right to about its square
 
 
-def lanczos_greatest(apply: Operator, size: int, steps: int = 3000) -> tuple[float, float]:
+def lanczos_greatest(
+    apply: Operator, size: int, steps: int = 3000, tolerance: float = TOLERANCE
+) -> tuple[float, float]:
     """The greatest eigenvalue, and the residual that bounds its distance from a true one."""
     vector = np.random.default_rng(0).standard_normal(size)
     vector /= np.linalg.norm(vector)
@@ -24,7 +26,7 @@ def lanczos_greatest(apply: Operator, size: int, steps: int = 3000) -> tuple[flo
         if step % 5 == 4 or below[-1] <= 1e-8 * max(diagonal):
             values, vectors = linalg.eigh_tridiagonal(diagonal, below[1:-1], select="i", select_range=(step, step))
             value, residual = float(values[0]), below[-1] * abs(float(vectors[-1, 0]))
-            if residual <= TOLERANCE * value or not below[-1]:
+            if residual <= tolerance * value or not below[-1]:
                 break
         previous, vector = vector, image / below[-1]
     return value, residual

@@ -16,6 +16,7 @@ from besovicl.measures.sample import PointSet
 from besovicl.results import Record
 
 _EPSILON = float(np.finfo(float).eps)
+_SHARP_ENOUGH = 1e-7
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,6 +51,7 @@ class GramBlock:
     coarser: Matrix | None = None  # the same integrals by the previous, coarser rule
     points: PointSet | None = None
     reference: Callable[[], Sequence[Matrix]] | None = None
+    sharper: Callable[[], Extreme | None] | None = None  # the least eigenvalue, found without the rounded entries
 
     @property
     def _entry_error(self) -> float:
@@ -73,18 +75,31 @@ class GramBlock:
             return _Least(
                 0.0, 0.0, (), f"{self.points.distinct:,} distinct points cannot fix {len(diagonal):,} functions"
             )
-        found = least(self.matrix, self.reference)
-        if found.vector is None:
-            return _Least(0.0, self._entry_error * len(diagonal) * float(diagonal.max()), ())
-        # To first order, changing each entry by a fraction of sqrt(G_ii G_jj) moves the eigenvalue by at most this.
-        weights: Floats = np.abs(found.vector) * np.sqrt(diagonal)
-        rounding = self._entry_error * float(weights @ ((self.matrix != 0) @ weights))
-        heaviest = np.argsort(-weights, kind="stable")[:8]
-        functions = tuple(heaviest[weights[heaviest] > 0.3 * weights.max()].tolist())
+        found, rounding = self._least_of_entries()
+        change = 0.0
+        if self.coarser is not None and found.value > rounding:
+            change = 4 * abs(GramBlock(self.coarser, reference=self.reference).lowest.value - found.value)
+        if rounding > _SHARP_ENOUGH * found.value and self.sharper:
+            sharper = self.sharper()
+            if sharper and sharper.error < rounding:
+                found, rounding, change = sharper, 0.0, change if change > 8 * rounding else 0.0
+        functions: tuple[int, ...] = ()
+        if found.vector is not None:
+            weights = np.abs(found.vector) * np.sqrt(diagonal)
+            heaviest = np.argsort(-weights, kind="stable")[:8]
+            functions = tuple(heaviest[weights[heaviest] > 0.3 * weights.max()].tolist())
         if found.value <= rounding:
             return _Least(0.0, 2 * rounding, functions)
-        change = 0.0 if self.coarser is None else abs(GramBlock(self.coarser).lowest.value - found.value)
         return _Least(found.value, found.error + rounding + change + self.quadrature_error * found.value, functions)
+
+    def _least_of_entries(self) -> tuple[Extreme, float]:
+        """The least eigenvalue of the stored matrix, and how far rounding its entries may have moved it."""
+        found, diagonal = least(self.matrix, self.reference), self.matrix.diagonal()
+        if found.vector is None:
+            return found, self._entry_error * len(diagonal) * float(diagonal.max())
+        # To first order, changing each entry by a fraction of sqrt(G_ii G_jj) moves the eigenvalue by at most this.
+        weights: Floats = np.abs(found.vector) * np.sqrt(diagonal)
+        return found, self._entry_error * float(weights @ ((self.matrix != 0) @ weights))
 
 
 def _merged(boxes: Sequence[Box]) -> Box:
