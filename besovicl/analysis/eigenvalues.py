@@ -17,7 +17,9 @@ from besovicl.kernels.products import multiply_rows
 from besovicl.kernels.threads import run_spans, spans
 
 _SMALL = 200
+_LARGE = 1500  # past this, a full eigensolver takes seconds in one call that Ctrl-C cannot stop
 _NARROW = 40
+_NUDGE = 1e-11
 _CHEAP_FACTOR = 1e9  # operations
 _FIX = "Use a lower level."
 _blas = functools.cache(ThreadpoolController)
@@ -52,8 +54,11 @@ def _product(matrix: Matrix) -> Operator:
 def greatest(matrix: Matrix) -> Extreme:
     size = matrix.shape[0]
     if _is_dense(matrix):
-        require_affordable("The eigenvalues of this matrix", _FIX, memory=24 * size**2, operations=4 * size**3)
-        return Extreme(float(np.linalg.eigvalsh(dense(matrix))[-1]))
+        require_affordable("The eigenvalues of this matrix", _FIX, memory=24 * size**2)
+        full = dense(matrix)
+        if size > _LARGE:
+            return Extreme(*lanczos_greatest(full.__matmul__, size))
+        return Extreme(float(np.linalg.eigvalsh(full)[-1]))
     if not matrix.count_nonzero():
         return Extreme(0.0)
     band = Band(matrix)
@@ -77,13 +82,24 @@ def _least_dense(matrix: Floats) -> Extreme:
     size = len(matrix)
     require_affordable("The eigenvalues of this matrix", _FIX, memory=40 * size**2, operations=6 * size**3)
     factor, failure = linalg.lapack.dpotrf(matrix, lower=1)
+    singular = bool(failure)
+    if singular:  # made just definite, its inverse points at the null space
+        factor, failure = linalg.lapack.dpotrf(matrix + np.diag(_NUDGE * matrix.diagonal()), lower=1)
     if failure:
-        scale = 1 / np.sqrt(matrix.diagonal())
-        vector = scale * np.linalg.eigh(matrix * np.outer(scale, scale))[1][:, 0]
-        return Extreme(0.0, vector=vector / np.linalg.norm(vector))
+        return Extreme(0.0)
+    solve = functools.partial(linalg.cho_solve, (factor, True), check_finite=False)
+    vector = _inverse_iteration(solve, size)
+    if singular:
+        return Extreme(0.0, vector=vector)
+    if size > _LARGE:
+        return _least_from_inverse(solve, vector)
     inverse = linalg.lapack.dpotri(factor, lower=1)[0]
-    value = 1 / float(np.linalg.eigvalsh(inverse)[-1])
-    return Extreme(value, vector=_inverse_iteration(lambda v: linalg.cho_solve((factor, True), v), size))
+    return Extreme(1 / float(np.linalg.eigvalsh(inverse)[-1]), vector=vector)
+
+
+def _least_from_inverse(solve: Operator, vector: Floats) -> Extreme:
+    inverse, residual = lanczos_greatest(solve, len(vector))
+    return Extreme(1 / inverse, residual / inverse / inverse, vector)
 
 
 def _least_banded(band: Band) -> Extreme:
@@ -91,7 +107,7 @@ def _least_banded(band: Band) -> Extreme:
     packed = band.packed()
     factor = factorise(packed)
     if factor is None:
-        packed[0] *= 1 + 1e-11  # just definite, so that its inverse points at the null space
+        packed[0] *= 1 + _NUDGE  # just definite, so that its inverse points at the null space
         nearby = factorise(packed)
         null = None if nearby is None else _inverse_iteration(functools.partial(band.solve, nearby), band.size)
         return Extreme(0.0, vector=null)
@@ -99,8 +115,7 @@ def _least_banded(band: Band) -> Extreme:
     vector = _inverse_iteration(solve, band.size)
     if band.width <= _NARROW:
         return Extreme(least_eigenvalue(packed, tolerance=1e-12), vector=vector)
-    inverse, residual = lanczos_greatest(solve, band.size)
-    return Extreme(1 / inverse, residual / inverse**2, vector)
+    return _least_from_inverse(solve, vector)
 
 
 def _preconditioner(matrix: Matrix, factors: Sequence[Matrix]) -> Operator:

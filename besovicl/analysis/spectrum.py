@@ -16,7 +16,7 @@ from besovicl.measures.sample import PointSet
 from besovicl.results import Record
 
 _EPSILON = float(np.finfo(float).eps)
-_SHARP_ENOUGH = 1e-7
+_SHARP_ENOUGH = 1e-6  # the estimate of rounding is a worst case, some 30 times what is seen
 
 
 @dataclass(frozen=True, repr=False)
