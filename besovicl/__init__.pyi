@@ -1,6 +1,7 @@
 from .analysis.gram import Gram as Gram
 from .analysis.gram import gram as gram
 from .analysis.growth import sup_growth as sup_growth
+from .analysis.projection import approximation_rate as approximation_rate
 from .analysis.spectrum import Spectrum as Spectrum
 from .bases import BSplineBasis as BSplineBasis
 from .bases import Basis as Basis

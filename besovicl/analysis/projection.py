@@ -1,0 +1,175 @@
+"""How fast a basis approximates a function, measured by L2 projection."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import splu
+
+from besovicl._arrays import Floats, Matrix
+from besovicl.analysis.fits import FEWEST_LEVELS, scaled, sharpest_slope
+from besovicl.analysis.gram import require_same_dimension
+from besovicl.bases.basis import Basis
+from besovicl.bases.features import FeatureMap
+from besovicl.bases.protocols import ClosedForm, Separable, TensorSubset
+from besovicl.errors import InputError, LimitError, require_instance
+from besovicl.measures.base import Measure, coordinate_names
+from besovicl.measures.factor import Resolution
+from besovicl.measures.functions import as_function, finite_values
+from besovicl.measures.panels import Rule, tensor_rule
+from besovicl.results import Estimate
+
+_MOST_POINTS = 2**21
+_MOST_ENTRIES = 2**24
+_MOST_UNKNOWNS = 2**13
+_POINTS_A_FUNCTION = 8
+_FLOOR = 1e-26  # of the function's own squared norm; smaller errors are rounding
+
+
+def _resolution(features: FeatureMap) -> Resolution:
+    """A grid finer than the features, so that it also sees what they miss."""
+    finer = {1: 16, 2: 2}.get(features.dim, 1)
+    if isinstance(features, Separable | TensorSubset):
+        shapes = [
+            (axis.size - degree * (cells > 1), min(degree, 9))
+            for axis in features.axes
+            for cells, degree in [axis.pieces]
+        ]
+        local = features._row_entries < features.size
+    else:
+        shapes, local = [(round(features.size ** (1 / features.dim)), 0)] * features.dim, False
+    return [(finer << max(0, size - 1).bit_length(), 2 * degree + 3 if local else 7) for size, degree in shapes]
+
+
+def _blocks(features: FeatureMap, measure: Measure) -> list[tuple[FeatureMap, Measure, slice]]:
+    """Under a product law, projecting on a tensor basis is projecting on each factor in turn."""
+    if isinstance(features, Separable):
+        return [(features.part(axes), Measure([law]), axes) for law, axes in measure.blocks]
+    return [(features, measure, slice(None))]
+
+
+def _affordable(features: FeatureMap, measure: Measure) -> bool:
+    if features.size > _MOST_POINTS:
+        return False
+    resolution = _resolution(features)
+    count = measure.rule_size(resolution)
+    given = count == measure.rule_size([(2 * cells, degree) for cells, degree in resolution])
+    return _POINTS_A_FUNCTION * features.size <= count <= (math.inf if given else _MOST_POINTS) and all(
+        part.size <= _MOST_UNKNOWNS
+        and law.rule_size(resolution[axes]) * part._row_entries <= _MOST_ENTRIES * (1 + 7 * given)
+        for part, law, axes in _blocks(features, measure)
+    )
+
+
+def projection_levels(basis: Basis, measure: Measure, most_size: float = math.inf) -> list[int]:
+    """The finest levels whose projections are affordable, each larger than the one before."""
+    levels: list[int] = []
+    size = 0
+    for level in range(basis.first_level, basis._last_level + 1):
+        features = basis.at(level)
+        if features.size > most_size or not _affordable(features, measure):
+            break
+        if features.size > size:
+            levels.append(level)
+            size = features.size
+    if isinstance(basis, ClosedForm):
+        # Errors fall in uneven steps between the levels at which every axis refines.
+        aligned = [level for level in levels if (level - basis.first_level) % basis.scaling().period == 0]
+        return aligned if len(aligned) >= FEWEST_LEVELS else levels
+    return levels
+
+
+def _projector(features: FeatureMap, rule: Rule) -> Callable[[Floats], Floats]:
+    """Orthogonal projection of columns of values, weighted by the roots of the rule's weights."""
+    columns: Matrix = sparse.diags_array(np.sqrt(rule[1])) @ features._design(rule[0])
+    normal = columns.T @ columns
+    # The ridge only steadies a singular matrix; refining the solution removes its bias.
+    diagonal = normal.diagonal()
+    normal = normal + sparse.diags_array(np.where(diagonal > 0, 1e-13 * diagonal, 1))
+    if sparse.issparse(normal):
+        solve = splu(sparse.csc_array(normal), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
+    else:
+        factor = linalg.lu_factor(normal)
+
+        def solve(right: Floats) -> Any:
+            return linalg.lu_solve(factor, right)
+
+    def project(values: Floats) -> Floats:
+        fitted = np.zeros_like(values)
+        for _ in range(3):
+            fitted += columns @ solve(columns.T @ (values - fitted))
+        return fitted
+
+    return project
+
+
+def projection_errors(
+    functions: Callable[[Floats], Floats], basis: Basis, measure: Measure, levels: Sequence[int]
+) -> tuple[Floats, Floats]:
+    """Squared errors (levels, functions) and squared norms. `functions` maps points to values (points, functions)."""
+    finest = basis.at(levels[-1])
+    rules = [law.rule(_resolution(finest)[axes]) for _, law, axes in _blocks(finest, measure)]
+    points, weights = tensor_rule(rules)
+    values = functions(points) * np.sqrt(weights)[:, None]
+    errors = []
+    for level in levels:
+        fitted = values
+        for (part, _, _), rule in zip(_blocks(basis.at(level), measure), rules, strict=True):
+            fitted = _projector(part, rule)(fitted.reshape(len(rule[1]), -1)).T  # each pass moves its axis to the back
+        errors.append(np.square(values.T - fitted.reshape(values.shape[::-1])).sum(axis=1))
+    return np.array(errors), np.square(values).sum(axis=0)
+
+
+def log_sizes(basis: Basis, levels: Sequence[int]) -> list[Floats]:
+    """log2 of N, and of the cell count where that is known."""
+    sizes = np.array([math.log2(basis.at(level).size) for level in levels])
+    return [sizes, basis.log_counts(levels)[0]] if isinstance(basis, ClosedForm) else [sizes]
+
+
+def decay_exponent(basis: Basis, levels: Sequence[int], errors: Floats, norm: float) -> Estimate:
+    """s from squared errors. It is infinite if they reach rounding error, or fall ever faster, as no power does."""
+    visible = int(np.argmin([*(errors > _FLOOR * norm), False]))
+    sizes, logs = [x[:visible] for x in log_sizes(basis, levels)], np.log2(errors[:visible])
+    steps = -np.diff(logs) / np.diff(sizes[-1]) / 2
+    accelerating = len(steps) >= 3 and steps[-3] > 0.25 and np.all(steps[-2:] > 1.5 * steps[-3:-1])
+    # An error far above the floor at one level and below it at the next belongs to a function in the span.
+    vanishes = visible < len(levels) and (visible == 0 or errors[visible - 1] > 1e12 * _FLOOR * norm)
+    slope = sharpest_slope(sizes, logs)
+    if accelerating or vanishes or slope is None:
+        return Estimate(math.inf, max(0.0, float(steps[-1])) if len(steps) else 0.0, math.inf)
+    return scaled(slope, -1 / 2)
+
+
+def approximation_rate(f: Callable[..., Any] | str, basis: Basis, measure: Measure) -> Estimate:
+    """The s with |f - P_N f|^2 of order N^(-2s), where P_N is the projection in L2(measure) on a level of size N.
+
+    `f` is a formula, a function f(x1, ..., xd) of arrays, or a `Task`. The interval is that of the fit over the six
+    finest affordable levels (7 to 12 for splines in one dimension); it says nothing of detail finer than those. s is
+    infinite for a function in the span, or one approximated faster than any power.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> round(bi.approximation_rate(lambda x: x > 1 / 3, bi.BSplineBasis(), bi.Uniform()).value, 1)
+    0.5
+    """
+    require_instance("basis", basis, Basis, "BSplineBasis()")
+    require_instance("measure", measure, Measure, "Uniform()")
+    require_same_dimension(basis=basis, measure=measure)
+    function = as_function(getattr(f, "on_coordinates", f), basis.dim)
+    levels = projection_levels(basis, measure)
+    if len(levels) < FEWEST_LEVELS:
+        kind = LimitError if measure.bounds else InputError
+        raise kind(
+            f"Fitting a rate takes {FEWEST_LEVELS} levels, and only {len(levels)} can be resolved here. "
+            "Use a lower dimension or degree, or a larger sample."
+        )
+
+    def values(points: Floats) -> Floats:
+        found = finite_values("the function", function, tuple(points.T), coordinate_names(basis.dim))
+        return np.asarray(found[:, None] / (np.abs(found).max() or 1))
+
+    errors, norms = projection_errors(values, basis, measure, levels)
+    return decay_exponent(basis, levels, errors[:, 0], float(norms[0]))
