@@ -87,11 +87,11 @@ def _require_room(axes: Sequence[LocalAxis], nodes: Sequence[int]) -> None:
     require_affordable(what, FIX, memory=memory, operations=100 * math.prod(nodes))
 
 
-def density_gram(axes: Sequence[LocalAxis], law: ContinuousFactor) -> Matrix:
+def density_gram(axes: Sequence[LocalAxis], law: ContinuousFactor, extra_nodes: int = 0) -> Matrix:
     _require_room(axes, [axis.cells for axis in axes])
     # A rough basis has the density interpolated at the nodes, which takes twice as many as Gauss's rule.
     grid = [law.panels(i, axis.cells, 2 * axis.pieces[1] * axis.smooth) for i, axis in enumerate(axes)]
-    grid = [Panels(own.edges, own.order * (1 if axis.smooth else 2)) for own, axis in zip(grid, axes, strict=True)]
+    grid = [Panels(own.edges, own.order * (1 if axes[0].smooth else 2) + extra_nodes) for own in grid]
     _require_room(axes, [panels.size for panels in grid])
     other_nodes = [panels.nodes for panels in grid[1:]]
 

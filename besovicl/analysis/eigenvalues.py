@@ -17,7 +17,7 @@ from besovicl.kernels.products import multiply_rows
 from besovicl.kernels.threads import run_spans, spans
 
 _SMALL = 200
-_LARGE = 1500  # past this, a full eigensolver takes seconds in one call that Ctrl-C cannot stop
+_LARGE = 1200  # past this, a full eigensolver takes seconds in one call that Ctrl-C cannot stop
 _NARROW = 40
 _NUDGE = 1e-11
 _CHEAP_FACTOR = 1e9  # operations
@@ -88,18 +88,20 @@ def _least_dense(matrix: Floats) -> Extreme:
     if failure:
         return Extreme(0.0)
     solve = functools.partial(linalg.cho_solve, (factor, True), check_finite=False)
-    vector = _inverse_iteration(solve, size)
     if singular:
-        return Extreme(0.0, vector=vector)
+        return Extreme(0.0, vector=_inverse_iteration(solve, size))
     if size > _LARGE:
-        return _least_from_inverse(solve, vector)
+        return Extreme(*_least_from_inverse(solve, size), _inverse_iteration(solve, size))
     inverse = linalg.lapack.dpotri(factor, lower=1)[0]
-    return Extreme(1 / float(np.linalg.eigvalsh(inverse)[-1]), vector=vector)
+    if not np.isfinite(inverse).all():
+        return Extreme(0.0)
+    values, vectors = np.linalg.eigh(inverse)
+    return Extreme(1 / float(values[-1]), vector=vectors[:, -1])
 
 
-def _least_from_inverse(solve: Operator, vector: Floats) -> Extreme:
-    inverse, residual = lanczos_greatest(solve, len(vector))
-    return Extreme(1 / inverse, residual / inverse / inverse, vector)
+def _least_from_inverse(solve: Operator, size: int) -> tuple[float, float]:
+    inverse, residual = lanczos_greatest(solve, size)
+    return 1 / inverse, residual / inverse / inverse
 
 
 def _least_banded(band: Band) -> Extreme:
@@ -112,10 +114,14 @@ def _least_banded(band: Band) -> Extreme:
         null = None if nearby is None else _inverse_iteration(functools.partial(band.solve, nearby), band.size)
         return Extreme(0.0, vector=null)
     solve = functools.partial(band.solve, factor)
-    vector = _inverse_iteration(solve, band.size)
     if band.width <= _NARROW:
-        return Extreme(least_eigenvalue(packed, tolerance=1e-12), vector=vector)
-    return _least_from_inverse(solve, vector)
+        found = Extreme(least_eigenvalue(packed, tolerance=1e-12))
+    else:
+        found = Extreme(*_least_from_inverse(solve, band.size))
+    # Where eigenvalues cluster, only a shift close to the least singles out its vector.
+    closer = factorise(shifted(packed, 0.999 * found.value)) if band.operations <= _CHEAP_FACTOR else None
+    vector = _inverse_iteration(solve if closer is None else functools.partial(band.solve, closer), band.size)
+    return Extreme(found.value, found.error, vector)
 
 
 def _preconditioner(matrix: Matrix, factors: Sequence[Matrix]) -> Operator:

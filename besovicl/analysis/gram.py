@@ -11,7 +11,7 @@ from scipy import sparse
 
 from besovicl._arrays import Floats, Matrix, dense, kronecker
 from besovicl.analysis.banded import density_gram, sample_gram
-from besovicl.analysis.quadrature import integrate_products, relative_change
+from besovicl.analysis.quadrature import integrate_products, least_error, relative_change
 from besovicl.analysis.spectrum import GramBlock, Spectrum, kronecker_spectrum
 from besovicl.analysis.whitening import least_by_whitening
 from besovicl.bases.axis import Axis, LocalAxis
@@ -24,6 +24,8 @@ from besovicl.measures.factor import ContinuousFactor, Factor
 from besovicl.measures.sample import PointSet
 from besovicl.measures.uniform import UNIT_INTERVAL
 from besovicl.results import Record
+
+_TRUSTED = 1e-8  # past this relative error, a second rule measures it
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -69,7 +71,11 @@ def _uniform_axis_grams(axes: Sequence[LocalAxis]) -> list[Matrix]:
 def _local_block(features: FeatureMap, axes: Sequence[LocalAxis], law: Factor) -> GramBlock | None:
     reference = functools.partial(_uniform_axis_grams, axes)
     if isinstance(law, ContinuousFactor):
-        return GramBlock(density_gram(axes, law), law.quadrature_error, reference=reference)
+        # The law's error is a share of its whole mass, and may all fall in one slab of cells where the density is low.
+        error = law.quadrature_error * max(axis.cells for axis in axes)
+        if error + 1e-14 <= _TRUSTED * law.bounds.lower:
+            return GramBlock(density_gram(axes, law), error / law.bounds.lower, reference=reference)
+        return GramBlock(density_gram(axes, law, 1), law.quadrature_error, density_gram(axes, law), reference=reference)
     products = [axis.bernstein_products() for axis in axes if isinstance(axis, PolynomialPieces)]
     if isinstance(law, PointSet) and products:
         return GramBlock(sample_gram(axes, products, law.points), points=law, reference=reference)
@@ -109,7 +115,10 @@ def _integrated(features: FeatureMap, other: FeatureMap, measure: Measure) -> Gr
             return GramBlock(sparse.csr_array(common[1].T @ fine.matrix @ common[2]), fine.quadrature_error)
     matrix, coarser = integrate_products(features, other, measure)
     error = sum(factor.quadrature_error for factor in measure.factors)
-    return GramBlock(matrix, error, coarser, points=law if isinstance(law, PointSet) else None)
+    if coarser is not None:  # the eigenvalues of two rules can agree by symmetry where their entries do not
+        error += max(relative_change(matrix, coarser, square=other is features), least_error(measure))
+    points = law if isinstance(law, PointSet) else None
+    return GramBlock(matrix, error, coarser, points, known_supports=coarser is None)
 
 
 def _subset_block(features: TensorSubset, other: TensorSubset, measure: Measure) -> GramBlock:
@@ -166,9 +175,5 @@ def gram(features: FeatureMap, measure: Measure, *, other: FeatureMap | None = N
             blocks = [_subset_block(features, other, measure)]
         else:
             blocks = [_block(features, other, measure)]
-    error = sum(
-        block.quadrature_error
-        + (0 if block.coarser is None else relative_change(block.matrix, block.coarser, square=other is features))
-        for block in blocks
-    )
+    error = sum(block.quadrature_error for block in blocks)
     return Gram((features.size, other.size), error, tuple(blocks), features if other is features else None, measure)

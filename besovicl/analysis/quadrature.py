@@ -8,15 +8,18 @@ import numpy as np
 from scipy import sparse
 
 from besovicl._arrays import Floats, Matrix, dense
+from besovicl.analysis.breaks import resolving_edges
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.protocols import OwnUniformRule, Separable, TensorSubset
 from besovicl.errors import require_affordable
 from besovicl.measures.base import Measure
-from besovicl.measures.panels import Rule
+from besovicl.measures.factor import ContinuousFactor
+from besovicl.measures.panels import Panels, Rule
 from besovicl.measures.uniform import is_uniform
 
 _TOLERANCE = 1e-10
 _REFINING_BUDGET = 4e9  # operations that one further refinement may cost
+_FEWEST_POINTS = 2**14  # two coarse rules can agree because both miss the same jump
 _MOST_POINTS = 2**18
 _GRID_DEGREES = {1: 15, 2: 11, 3: 7}
 _FIX = "Use a lower level or dimension."
@@ -72,6 +75,20 @@ def _finer_rules(features: FeatureMap, other: FeatureMap, measure: Measure) -> I
         yield measure.rule(resolution) if dim in _GRID_DEGREES else measure.scattered_rule(log_count)
 
 
+def _rules_around_breaks(features: FeatureMap, other: FeatureMap, measure: Measure) -> list[Rule]:
+    """On a line, two rules whose panels close in on the functions' jumps and kinks; none if there are no breaks."""
+    law = measure.factors[0]
+    if measure.dim > 1 or not isinstance(law, ContinuousFactor):
+        return []
+    most = min(_MOST_POINTS * 2, int(10 * _REFINING_BUDGET / _cost(features, other, 1))) // 16
+    edges = resolving_edges([features] if other is features else [features, other], most)
+    if edges is None:
+        return []
+    edges = np.union1d(edges, law.panels(0, 1, 0).edges)
+    grids = Panels(edges, 16), Panels(edges, 13)
+    return [(grid.nodes[:, None], grid.weights * law.density(grid.nodes)) for grid in grids]
+
+
 def integrate_products(features: FeatureMap, other: FeatureMap, measure: Measure) -> tuple[Matrix, Matrix | None]:
     """E[features other^T], and the same from a coarser rule unless the rule is exact."""
     _require_room(features, other, max(features.size, other.size))
@@ -85,12 +102,22 @@ def integrate_products(features: FeatureMap, other: FeatureMap, measure: Measure
     if finite or (exact and (measure.dim in _GRID_DEGREES or count <= _MOST_POINTS)):
         _require_room(features, other, count)
         return weighted_gram(features, other, measure.rule(resolution)), None
+    if not known_resolution(features, other) and (rules := _rules_around_breaks(features, other, measure)):
+        return weighted_gram(features, other, rules[0]), weighted_gram(features, other, rules[1])
     previous = current = None
     for rule in _finer_rules(features, other, measure):
         previous, current = current, weighted_gram(features, other, rule)
-        if previous is not None and relative_change(current, previous, square=other is features) <= _TOLERANCE:
+        unseen = other is features and not current.diagonal().all()
+        if previous is None or unseen or (len(rule[1]) < _FEWEST_POINTS and measure.dim > 1):
+            continue
+        if relative_change(current, previous, square=other is features) <= _TOLERANCE:
             break
     return current, previous
+
+
+def least_error(measure: Measure) -> float:
+    """Scattered rules are nested, so two of them may agree exactly and both be off by a few points' weight."""
+    return 0.0 if measure.dim in _GRID_DEGREES else 1 / _FEWEST_POINTS
 
 
 def relative_change(matrix: Matrix, previous: Matrix, *, square: bool) -> float:

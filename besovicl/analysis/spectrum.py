@@ -39,7 +39,7 @@ class _Least:
     value: float
     error: float
     functions: tuple[int, ...]  # those that weigh most in the eigenvector, or that vanish
-    cause: str = ""  # of a certain zero
+    cause: str = ""  # of a zero that no eigensolver was needed for
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,7 @@ class GramBlock:
     coarser: Matrix | None = None  # the same integrals by the previous, coarser rule
     points: PointSet | None = None
     reference: Callable[[], Sequence[Matrix]] | None = None
+    known_supports: bool = True  # otherwise a function may hide between the nodes
     sharper: Callable[[], Extreme | None] | None = None  # the least eigenvalue, found without the rounded entries
 
     @property
@@ -60,7 +61,7 @@ class GramBlock:
     @functools.cached_property
     def highest(self) -> Extreme:
         found = greatest(self.matrix)
-        change = 0.0 if self.coarser is None else abs(greatest(self.coarser).value - found.value)
+        change = 0.0 if self.coarser is None else 4 * abs(greatest(self.coarser).value - found.value)
         return Extreme(
             found.value, found.error + change + (self.quadrature_error + 64 * self._entry_error) * found.value
         )
@@ -70,7 +71,8 @@ class GramBlock:
         diagonal = self.matrix.diagonal()
         empty = np.flatnonzero(diagonal <= 0)
         if len(empty):
-            return _Least(0.0, 0.0, tuple(empty.tolist()), "empty")
+            doubt = 0.0 if self.known_supports else _EPSILON * float(diagonal.max() or 1)
+            return _Least(0.0, doubt, tuple(empty.tolist()), "empty")
         if self.points and self.points.has_fewer_distinct_than(len(diagonal)):
             return _Least(
                 0.0, 0.0, (), f"{self.points.distinct:,} distinct points cannot fix {len(diagonal):,} functions"
@@ -128,7 +130,7 @@ def _witness(blocks: Sequence[GramBlock], features: FeatureMap, measure: Measure
         count = len(worst.functions) * math.prod(sizes) // sizes[position]
         subject = f"function {indices[0]} has" if count == 1 else f"{count:,} functions (first: {indices[0]}) have"
         if not boxes:
-            return f"{subject} no mass: zero wherever the inputs lie"
+            return f"{subject} no mass: zero {'at every quadrature node' if worst.error else 'wherever the inputs lie'}"
         region = _merged(boxes)
         if len(blocks) > 1:
             own = measure.blocks[position][1]

@@ -1,7 +1,7 @@
 """The least eigenvalue of a tensor basis whose Gram matrix is too ill-conditioned to hold it.
 
-Rounding the entries of G loses an eigenvalue below 1e-16 of them, as with splines of high degree at a low level. So G is
-not formed. On each axis a QR factorisation of the functions' values gives q = psi W, orthonormal under the law's
+Rounding the entries of G loses an eigenvalue below 1e-16 of them, as with splines of high degree at a low level. So G
+is not formed. On each axis a QR factorisation of the functions' values gives q = psi W, orthonormal under the law's
 marginal. H = E[q q^T] is well conditioned, and the least eigenvalue of G is 1 / |W H^-1 W^T|.
 """
 
@@ -32,7 +32,7 @@ class _WhiteAxis:
         root = np.zeros((axis.size, axis.size))
         for start, stop in spans(len(nodes), max(axis.size, CHUNK_ENTRIES // axis.size)):
             values = dense(axis.design(nodes[start:stop])) * np.sqrt(weights[start:stop, None])
-            root = np.linalg.qr(np.vstack([values, root]), mode="r")
+            root = np.asarray(np.linalg.qr(np.vstack([values, root]), mode="r"))
         self.change: Floats = linalg.solve_triangular(root, np.eye(axis.size), check_finite=False)
         # How far rounding moves the values of a function of unit norm.
         self.noise = 2 * _EPSILON * float(np.linalg.norm(np.linalg.norm(root, axis=0)[:, None] * self.change))

@@ -39,10 +39,15 @@ class _JointDensity(ContinuousFactor):
                 "Write it as a product of factors in fewer coordinates."
             )
         probes = probe_points(self.dim, 2**16)
+        if isinstance(function, _Formula):
+            from besovicl.measures.intervals import steep_places
+
+            formula: Any = function
+            probes = np.vstack([probes, steep_places(formula)])
         seen = sign * finite_values("the density", function, tuple(probes.T), names)
         self._noise = _ROUNDING * np.abs(seen).max()
         extremes = [self._extreme(side, probes, seen) for side in (1, -1)]
-        self._partition = partition(self._unscaled, self.dim, [point for _, point in extremes])
+        self._partition = partition(self._unscaled, np.vstack([probes, *(point for _, point in extremes)]))
         self.quadrature_error = self._partition.error
         self._mass = self._integral()
         if not 0 < self._mass < math.inf:
@@ -83,13 +88,18 @@ class _JointDensity(ContinuousFactor):
         steps = np.vstack([np.ones(self.dim), np.eye(self.dim)]) * distance
         return self._unscaled(*np.clip(np.vstack([point + steps, point - steps]), distance, 1 - distance).T)
 
+    def _normalised(self, floor: float, ceiling: float, source: str) -> DensityBounds:
+        """Allowing for the error of the mass, which itself lies between the two bounds."""
+        slack = self._mass * self.quadrature_error
+        return DensityBounds(floor / min(ceiling, self._mass + slack), ceiling / max(floor, self._mass - slack), source)
+
     def _find_bounds(
         self, extremes: list[tuple[float | None, Floats]], declared: tuple[float, float] | None
     ) -> DensityBounds:
         (floor, lowest), (ceiling, highest) = extremes
         least, most = (float(self._unscaled(*point[:, None])[0]) for point in (lowest, highest))
         near, nearer, nearest = (self._around(highest, distance).max() for distance in (1e-7, 1e-10, 1e-13))
-        if (ceiling is None or ceiling == math.inf) and nearest - nearer > max(0.9 * (nearer - near), 1e-3 * most):
+        if (ceiling is None or ceiling == math.inf) and nearest - nearer > max(0.9 * (nearer - near), 1e-3 * nearest):
             place = describe_point(highest, self._names)
             raise InputError(f"The density is not finite at {place}: it grows without bound. It must be bounded.")
         if declared:
@@ -99,9 +109,9 @@ class _JointDensity(ContinuousFactor):
                     f"{most:.6g}. Declare bounds on the function as written, or none."
                 )
             if declared[0] > 0:
-                return DensityBounds(declared[0] / self._mass, declared[1] / self._mass, "declared")
+                return self._normalised(*declared, "declared")
         if floor is not None and ceiling is not None and floor > 0 and ceiling < math.inf:
-            return DensityBounds(floor / self._mass, ceiling / self._mass, "derived")
+            return self._normalised(floor, ceiling, "derived")
         close = self._around(lowest, 1e-13)
         # A zero at one point alone changes no integral; the values beside it must fall too.
         vanishes = least <= self._noise and bool(np.any(close <= self._around(lowest, 1e-5) / 2))

@@ -93,6 +93,29 @@ def _enclose(node: Any, box: dict[str, Interval]) -> Interval:
     return _outward(*_OF_ONE[name](*arguments[0])) if name in _OF_ONE else (-np.inf, np.inf)
 
 
+def steep_places(formula: FormulaFunction) -> Floats:
+    """Points that lead into every narrow spike or dip: the centres of boxes, halving those that may vary most."""
+    dim = len(formula.names)
+    low, high, centres = np.zeros((1, dim)), np.ones((1, dim)), []
+    for step in range(40 * dim):
+        with np.errstate(all="ignore"):
+            ends = _enclose(formula.expression, dict(zip(formula.names, zip(low.T, high.T, strict=True), strict=True)))
+            spread = np.broadcast_to(np.nan_to_num((ends[1] - ends[0]) / np.abs(ends).max(axis=0), nan=1), len(low))
+        steep = np.argsort(-spread, kind="stable")[: min(_MOST_BOXES // 8, np.count_nonzero(spread > 0.02))]
+        centres.append(low + (high - low) * 0.4986)  # never on a dyadic edge
+        if not len(steep):
+            break
+        low, high = _halved(low[steep], high[steep], step % dim)
+    return np.vstack(centres)
+
+
+def _halved(low: Floats, high: Floats, axis: int) -> tuple[Floats, Floats]:
+    middle = (low[:, axis] + high[:, axis]) / 2
+    low, high = np.tile(low, (2, 1)), np.tile(high, (2, 1))
+    high[: len(middle), axis] = low[len(middle) :, axis] = middle
+    return low, high
+
+
 def bound_extreme(
     formula: FormulaFunction, values: Callable[..., Floats], sign: int, point: Floats
 ) -> tuple[float, Floats]:
@@ -112,6 +135,5 @@ def bound_extreme(
         if step == 50 * dim - 1 or not 0 < undecided.sum() <= _MOST_BOXES:
             break
         proved = min(proved, floor[~undecided].min(initial=math.inf))
-        low, high, axis = np.tile(low[undecided], (2, 1)), np.tile(high[undecided], (2, 1)), step % dim
-        high[: len(high) // 2, axis] = low[len(low) // 2 :, axis] = centres[undecided, axis]
+        low, high = _halved(low[undecided], high[undecided], step % dim)
     return min(proved, float(floor.min())), point
