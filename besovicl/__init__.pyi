@@ -3,6 +3,7 @@ from .analysis.gram import gram as gram
 from .analysis.growth import sup_growth as sup_growth
 from .analysis.projection import approximation_rate as approximation_rate
 from .analysis.spectrum import Spectrum as Spectrum
+from .assumptions.relu import relu_approximation as relu_approximation
 from .bases import BSplineBasis as BSplineBasis
 from .bases import Basis as Basis
 from .bases import CustomBasis as CustomBasis
@@ -14,6 +15,9 @@ from .bases import PiecewiseBasis as PiecewiseBasis
 from .bases import SequenceBasis as SequenceBasis
 from .errors import InputError as InputError
 from .errors import LimitError as LimitError
+from .icl import exact_risk as exact_risk
+from .icl import pretrain_attention as pretrain_attention
+from .icl import simulate_risk as simulate_risk
 from .kernels.threads import set_threads as set_threads
 from .measures import Density as Density
 from .measures import Measure as Measure
@@ -35,6 +39,8 @@ from .tasks import Task as Task
 from .tasks import TaskFamily as TaskFamily
 from .tasks import Tasks as Tasks
 from .tasks import UniformNoise as UniformNoise
+from .tasks.norms import besov_norm as besov_norm
+from .tasks.norms_coefficients import coefficient_norm as coefficient_norm
 from .theorems import icl_rate as icl_rate
 
 __version__: str

@@ -1,0 +1,146 @@
+"""Moments over one independent block of coordinates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from besovicl._arrays import Floats, Matrix, dense
+from besovicl.analysis.gram import gram
+from besovicl.bases.features import FeatureMap
+from besovicl.bases.protocols import TensorSubset
+from besovicl.errors import InputError
+from besovicl.icl.components import Part
+from besovicl.icl.grids import Patch, Rule, apply_kronecker, finer_rules, integrate
+from besovicl.kernels.threads import spans
+from besovicl.measures.base import Measure
+
+_EPSILON = float(np.finfo(float).eps)
+_NULL, _RESOLVED = 2e-14, 1e-12  # eigenvalues of a matrix with unit diagonal, relative to the largest
+_CANCELLED = 1e-4
+_SETTLED = 1e-9
+_DENSE_ENTRIES = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class PartMoments:
+    """For the functions g of one part and features phi, with e the features made orthonormal."""
+
+    root: Floats  # root root^T = sum_g E[g e] E[g e]^T
+    fourth: Matrix  # sum_g E[g^2 phi phi^T]
+    energy: float  # sum_g E[g^2]
+    residual: float  # the share of that energy which lies outside the features' span
+    doubt: float = 0.0  # the rounding error of the residual
+
+
+@dataclass(frozen=True, eq=False)
+class BlockMoments:
+    whiten: Floats  # e = whiten phi
+    colour: Floats  # phi = colour e, almost surely
+    parts: list[PartMoments]
+    rounding: float
+
+    def summary(self) -> Floats:
+        rows = [(p.energy, p.residual, (self.whiten @ p.fourth * self.whiten).sum()) for p in self.parts]
+        return np.array(rows)
+
+
+def orthonormalise(matrix: Floats) -> tuple[Floats, Floats, float]:
+    """W and R with W M W^T = I and M = R R^T, leaving out M's null space; and the least eigenvalue that is kept."""
+    norms = np.sqrt(matrix.diagonal().clip(0))
+    scale = 1 / np.where(norms > 0, norms, 1)
+    values, vectors = np.linalg.eigh(matrix * scale * scale[:, None])
+    kept = values > _NULL * values[-1]
+    if not kept.any():
+        raise InputError("The features, or the labels, vanish wherever the inputs fall. Choose others.")
+    roots, vectors = np.sqrt(values[kept]), vectors[:, kept]
+    return (vectors / roots).T * scale, norms[:, None] * vectors * roots, float(values[kept][0] / values[-1])
+
+
+def _root(whiten: Floats, cross: Matrix) -> Floats:
+    """A narrow square root. Squaring first would lose the small directions, which only a long context resolves."""
+    rank, count = len(whiten), cross.shape[1]
+    if count <= rank:
+        return np.asarray(whiten @ cross)
+    if rank * count <= _DENSE_ENTRIES:
+        return np.asarray(np.linalg.qr((whiten @ cross).T, mode="r")).T
+    values, vectors = np.linalg.eigh(whiten @ dense(cross @ cross.T) @ whiten.T)
+    return np.asarray(vectors * np.sqrt(values.clip(0)))
+
+
+def _direct_residual(rule: Rule, features: FeatureMap, part: Part, coefficients: Floats) -> float:
+    """Integrate the squared misfit itself, since a difference of energies would cancel."""
+    total = 0.0
+    for patch in map(Patch.flattened, rule.patches()):
+        for start, stop in spans(len(patch.weights), _DENSE_ENTRIES // part.functions.size):
+            points = patch.nodes[0][start:stop]
+            misfit = features._design(points) @ coefficients - dense(part.select(part.functions._design(points)))
+            total += patch.weights[start:stop] @ np.square(misfit).sum(axis=1)
+    return float(total)
+
+
+def _integrals(rule: Rule, features: FeatureMap, parts: Sequence[Part], *, crosses: bool) -> tuple[Matrix, list[Any]]:
+    """The Gram matrix, and for each part its cross matrix, fourth moments and energy."""
+    covariance: Matrix = 0
+    sums: list[Any] = [(0, 0, 0.0)] * len(parts)
+    for patch in rule.patches():
+        own = patch.designs(features)
+        covariance = covariance + integrate(patch.weights, own, own)
+        for index, part in enumerate(parts):
+            designs = patch.designs(part.functions)
+            active = np.ones(part.functions.size) if part.active is None else part.active.astype(float)
+            squares = apply_kronecker([design * design for design in designs], active[:, None])
+            weights = patch.weights * squares.reshape(patch.weights.shape)
+            cross = integrate(patch.weights, own, designs) if crosses else 0
+            more = cross, integrate(weights, own, own), weights.sum()
+            sums[index] = [total + term for total, term in zip(sums[index], more, strict=True)]
+    return covariance, sums
+
+
+def _on_rule(rule: Rule, features: FeatureMap, parts: Sequence[Part], *, nested: bool) -> BlockMoments:
+    measure = rule.measure
+    by_axis = measure.dim == len(measure.factors) and all(isinstance(own, TensorSubset) for own in rule.maps)
+    covariance, sums = _integrals(rule, features, parts, crosses=not by_axis)
+    if by_axis:
+        # Gram matrices are then exact in any dimension, and the rule is left only the variation of the task variance.
+        exact = gram(features, measure).to_dense()
+        for part, own in zip(parts, sums, strict=True):
+            own[0] = gram(features, measure, other=part.functions).to_dense()
+            own[1] = own[1] + own[2] * (exact - covariance)
+        covariance = exact
+    whiten, colour, least = orthonormalise(dense(covariance))
+    if least < _RESOLVED:
+        raise InputError(
+            f"These features are too close to dependent for double precision: their scaled Gram matrix has condition "
+            f"number {1 / least:.1e}. Use a lower degree or level."
+        )
+    found = []
+    for part, (cross, fourth, energy) in zip(parts, sums, strict=True):
+        cross = part.select(cross)
+        root = _root(whiten, cross)
+        residual, doubt = max(0.0, energy - np.square(root).sum()), 0.0
+        if not nested and residual < _CANCELLED * energy:
+            if rule.size * part.functions.size * (10 + features._row_entries) <= 2**12 * _DENSE_ENTRIES:
+                residual = _direct_residual(rule, features, part, whiten.T @ (whiten @ cross))
+            else:
+                doubt = 100 * _EPSILON * energy
+        found.append(PartMoments(root, fourth, float(energy), float(residual), float(doubt)))
+    return BlockMoments(whiten, colour, found, _EPSILON / least)
+
+
+def block_moments(
+    features: FeatureMap, parts: Sequence[Part], measure: Measure, finest: FeatureMap, *, nested: bool
+) -> tuple[BlockMoments, BlockMoments | None]:
+    """The moments, and the same from a coarser rule unless the rule is exact.
+
+    `finest` resolves every part. With `nested`, the caller knows which parts lie in the features' span.
+    """
+    found: list[BlockMoments] = []
+    for rule in finer_rules(measure, [features, *(part.functions for part in parts)], finest):
+        found = [*found[-1:], _on_rule(rule, features, parts, nested=nested)]
+        if len(found) == 2:
+            before, after = (moments.summary() for moments in found)
+            if np.allclose(before, after, rtol=_SETTLED, atol=1e-13 * after[:, :1]):
+                break
+    return found[-1], found[0] if len(found) == 2 else None

@@ -1,0 +1,115 @@
+"""The risk of linear attention in closed form."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from besovicl._arrays import Floats, as_floats
+from besovicl.bases.features import FeatureMap
+from besovicl.errors import InputError, LimitError, require_affordable, require_integer
+from besovicl.icl.attention import Attention, as_attention, build_attention, require_room
+from besovicl.icl.model import require_setting
+from besovicl.icl.moments import Moments, moments_of
+from besovicl.results import Record
+from besovicl.tasks import TaskFamily
+
+LONGEST_CONTEXT = 10**18
+_WORST_ERROR = 0.02
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ExactRisk(Record):
+    """`value` = `truncation` + `bias` + `variance`, each a number or an array shaped like `n`.
+
+    `signal` is E F^2, the risk of always answering 0. `relative_error` estimates what quadrature and the conditioning
+    of the features may have cost.
+    """
+
+    n: Any
+    value: Any
+    truncation: Any
+    bias: Any
+    variance: Any
+    signal: float
+    relative_error: float
+    _attention: Attention
+
+    @property
+    def matrix(self) -> Floats:
+        """The attention matrix Gamma, for a single n."""
+        if np.ndim(self.n):
+            raise InputError("The attention matrix depends on n. Use matrix_at(n), or pass one n to exact_risk.")
+        return self.matrix_at(self.n)
+
+    def matrix_at(self, n: int) -> Floats:
+        """The attention matrix at any context length."""
+        return self._attention.matrix(require_integer("n", n, least=1, most=LONGEST_CONTEXT))
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+
+def _as_lengths(n: ArrayLike) -> Floats:
+    """Context lengths need not be whole, so that a logarithmic grid can be used as it is."""
+    lengths = as_floats("n", n)
+    wrong = lengths[~((lengths >= 1) & (lengths <= LONGEST_CONTEXT))]
+    if wrong.size or not lengths.size or np.asarray(n).dtype == bool:
+        raise InputError(f"n must be one or more numbers from 1 to 1e18; got {wrong[0] if wrong.size else n}.")
+    return lengths
+
+
+def _parts(moments: Moments, attention: Attention, lengths: Floats) -> Floats:
+    rows = [(moments.truncation, *attention.errors(length)) for length in lengths.flat]
+    return np.array(rows).T.reshape(3, *lengths.shape)
+
+
+def risk_from_moments(moments: tuple[Moments, Moments | None], lengths: Floats, attention: str | Floats) -> ExactRisk:
+    fine, coarse = moments
+    built = build_attention(attention, fine)
+    parts = _parts(fine, built, lengths)
+    value = parts.sum(axis=0)
+    change = 0.0 if coarse is None else _parts(coarse, build_attention(attention, coarse), lengths).sum(axis=0) - value
+    # A risk below the square of the rounding error is zero, whatever its digits.
+    error = fine.rounding + float(np.max((np.abs(change) + fine.doubt) / (value + 1e-24 * fine.energy + 1e-300)))
+    if not error <= _WORST_ERROR:
+        raise LimitError(
+            f"The integrals did not settle: the risk is uncertain by {error:.0%}. Use a lower level or depth, or "
+            "simulate_risk with an attention matrix of your own."
+        )
+    n = int(lengths) if lengths.ndim == 0 and lengths % 1 == 0 else lengths.copy()
+    numbers = [float(part) if lengths.ndim == 0 else part for part in (value, *parts)]
+    return ExactRisk(n, numbers[0], numbers[1], numbers[2], numbers[3], fine.energy, error, built)
+
+
+def exact_risk(
+    features: FeatureMap, tasks: TaskFamily, *, n: ArrayLike, attention: str | ArrayLike = "paper"
+) -> ExactRisk:
+    """E (F(query) - phi(query)^T Gamma h)^2 over tasks, inputs and noise, without clipping.
+
+    With b = E_x[F phi], A = E[b b^T] and H = E[h h^T] = (1 - 1/n) A + E[y^2 phi phi^T] / n, the risk is
+    E F^2 - 2 tr(Gamma A) + tr(Gamma^T Sigma Gamma H). Its cost does not depend on n.
+
+    Parameters
+    ----------
+    n
+        The context length, or an array of them.
+    attention
+        A matrix Gamma, or "paper" for (Sigma + S^-1 / n)^-1, "optimal" for Sigma^-1 A H^-1, or "inverse" for Sigma^-1.
+        S is the second moment of a task's coefficients: those of its levels up to the features' own, or those of its
+        projection if the features are not a level of the prior's basis.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> basis = bi.BSplineBasis(degree=2)
+    >>> tasks = bi.TaskFamily(bi.BesovPrior(basis, alpha=1), bi.Uniform())
+    >>> round(bi.exact_risk(basis.at(3), tasks, n=64).value, 10)
+    0.0104003334
+    """
+    require_setting(features, tasks)
+    lengths, checked = _as_lengths(n), as_attention(attention, features.size)
+    require_room(checked, features.size)
+    require_affordable("This curve", "Use fewer values of n.", operations=lengths.size * 1e6)
+    return risk_from_moments(moments_of(features, tasks), lengths, checked)
