@@ -3,6 +3,8 @@ from .analysis.gram import gram as gram
 from .analysis.growth import sup_growth as sup_growth
 from .analysis.projection import approximation_rate as approximation_rate
 from .analysis.spectrum import Spectrum as Spectrum
+from .assumptions import AssumptionReport as AssumptionReport
+from .assumptions import check_assumptions as check_assumptions
 from .assumptions.relu import relu_approximation as relu_approximation
 from .bases import BSplineBasis as BSplineBasis
 from .bases import Basis as Basis

@@ -9,8 +9,9 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
 from besovicl._arrays import Floats, Matrix
-from besovicl.analysis.fits import FEWEST_LEVELS, scaled, sharpest_slope
+from besovicl.analysis.fits import FEWEST_LEVELS, around, sharpest_slope, width
 from besovicl.analysis.gram import require_same_dimension
+from besovicl.bases.axis import LocalAxis
 from besovicl.bases.basis import Basis
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.protocols import ClosedForm, Separable, TensorSubset
@@ -25,22 +26,21 @@ _MOST_POINTS = 2**21
 _MOST_ENTRIES = 2**24
 _MOST_UNKNOWNS = 2**13
 _POINTS_A_FUNCTION = 8
+_QUADRATURE = 0.005  # what detail finer than the grid may add to s
 _FLOOR = 1e-26  # of the function's own squared norm; smaller errors are rounding
 
 
 def _resolution(features: FeatureMap) -> Resolution:
     """A grid finer than the features, so that it also sees what they miss."""
     finer = {1: 16, 2: 2}.get(features.dim, 1)
-    if isinstance(features, Separable | TensorSubset):
-        shapes = [
-            (axis.size - degree * (cells > 1), min(degree, 9))
-            for axis in features.axes
-            for cells, degree in [axis.pieces]
-        ]
-        local = features._row_entries < features.size
-    else:
-        shapes, local = [(round(features.size ** (1 / features.dim)), 0)] * features.dim, False
-    return [(finer << max(0, size - 1).bit_length(), 2 * degree + 3 if local else 7) for size, degree in shapes]
+    if not isinstance(features, Separable | TensorSubset):
+        return [(finer << (round(features.size ** (1 / features.dim)) - 1).bit_length(), 7)] * features.dim
+    return [
+        (finer * axis.cells, 2 * axis.pieces[1] + 3)
+        if isinstance(axis, LocalAxis)
+        else (min(finer, 8) << (axis.size - 1).bit_length(), 7)
+        for axis in features.axes
+    ]
 
 
 def _blocks(features: FeatureMap, measure: Measure) -> list[tuple[FeatureMap, Measure, slice]]:
@@ -137,9 +137,11 @@ def decay_exponent(basis: Basis, levels: Sequence[int], errors: Floats, norm: fl
     # An error far above the floor at one level and below it at the next belongs to a function in the span.
     vanishes = visible < len(levels) and (visible == 0 or errors[visible - 1] > 1e12 * _FLOOR * norm)
     slope = sharpest_slope(sizes, logs)
-    if accelerating or vanishes or slope is None:
+    if vanishes:
+        return Estimate(math.inf, math.inf, math.inf)
+    if accelerating or slope is None:
         return Estimate(math.inf, max(0.0, float(steps[-1])) if len(steps) else 0.0, math.inf)
-    return scaled(slope, -1 / 2)
+    return around(-slope.value / 2, width(slope) / 4 + _QUADRATURE)
 
 
 def approximation_rate(f: Callable[..., Any] | str, basis: Basis, measure: Measure) -> Estimate:

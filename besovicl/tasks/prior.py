@@ -1,5 +1,6 @@
 """Laws of the coefficients of a task."""
 
+import copy
 import functools
 import math
 from fractions import Fraction
@@ -7,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from besovicl._arrays import Floats, Integers, Seed, as_generator
+from besovicl._arrays import Floats, Integers, Seed, as_generator, read_only
 from besovicl._fractions import as_fraction
 from besovicl.bases.basis import Basis, as_smoothness, show_numbers
 from besovicl.bases.sequence import SequenceBasis, effective_smoothness
@@ -111,8 +112,14 @@ class Prior:
                 block = np.zeros((count, size))
                 block[:, active] = self._unit_draws((count, len(active)), generator)
             block *= self.amplitude(level)
-            blocks.append(block)
+            blocks.append(read_only(block))
         return Tasks(self.basis, blocks)
+
+    def _altered(self, *, depth: int, log_power: float | None = None) -> "Prior":
+        twin = copy.copy(self)
+        twin.depth = twin._depth = depth
+        twin.log_power = self.log_power if log_power is None else log_power
+        return twin
 
     def _options(self) -> str:
         depth = f", depth={self._depth}" if self._depth is not None else ""
@@ -154,13 +161,8 @@ class BesovPrior(Prior):
         require_instance("basis", basis, Basis, "BSplineBasis()")
         if isinstance(basis._unsorted(), SequenceBasis):
             raise InputError("A sequence basis carries its own smoothness. Use SequencePrior(basis).")
-        self._alpha = smoothness_by_axis("alpha", alpha, basis.dim)
+        self._alpha = smoothness_of_levels(alpha, basis)
         least = min(self._alpha)
-        if not np.allclose([float(value / least) for value in self._alpha], np.array(basis._anisotropy, float)):
-            raise InputError(
-                f"alpha = {show_numbers(self._alpha)} does not match the levels of {basis!r}. "
-                "Give one alpha for each axis, and build the basis with anisotropy=alpha."
-            )
         self.alpha = float(least) if max(self._alpha) == least else tuple(map(float, self._alpha))
         self.p = require_number("p", p, least=0.1, infinite=True)
         self.q = require_number("q", q, least=0.1, infinite=True)
@@ -199,3 +201,14 @@ def smoothness_by_axis(name: str, value: ArrayLike, dim: int) -> tuple[Fraction,
     if len(values) not in (1, dim):
         raise InputError(f"{name} must be one number, or one for each of the {dim} axes; got {len(values)} numbers.")
     return values * (dim // len(values))
+
+
+def smoothness_of_levels(alpha: ArrayLike, basis: Basis) -> tuple[Fraction, ...]:
+    """One smoothness for each axis, in the proportions that the basis's levels are built for."""
+    values = smoothness_by_axis("alpha", alpha, basis.dim)
+    if not np.allclose([float(value / min(values)) for value in values], np.array(basis._anisotropy, float)):
+        raise InputError(
+            f"alpha = {show_numbers(values)} does not match the levels of {basis!r}. "
+            "Give one alpha for each axis, and build the basis with anisotropy=alpha."
+        )
+    return values

@@ -1,0 +1,95 @@
+"""Assumption 2's rows on the size of the coefficients. They concern all levels, whatever the sampling depth."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from besovicl._arrays import Floats
+from besovicl._fractions import as_fraction
+from besovicl.assumptions.profile import Profile
+from besovicl.assumptions.series import LEVELS, Series
+from besovicl.bases.protocols import Envelope
+from besovicl.results import Check, Evidence, Status
+from besovicl.tasks.prior import Prior
+
+BOUNDED, VARIANCE, TRACE = "2, bounded", "2, variance", "2, trace"
+_ONE = Envelope(Fraction(0), 1.0)
+
+
+class Coefficients:
+    """A prior's amplitudes beside its basis's sizes, as base-2 logarithms over the levels."""
+
+    def __init__(self, prior: Prior, profile: Profile, count: int = LEVELS) -> None:
+        self.prior, self.profile, self.scaling = prior, profile, profile.scaling
+        levels = range(prior.basis.first_level, prior.basis.first_level + count)
+        self.cells, self.counts = profile.log_counts(levels)
+        self.amplitudes = np.where(np.isfinite(self.counts), prior._log_amplitudes(levels), -math.inf)
+
+    def times(self, envelope: Envelope, counts: Fraction = Fraction(0)) -> Series:
+        """Each level's amplitude, times an envelope, times this power of the number of its coefficients."""
+        exponent = self.prior._amplitude_exponent + self.scaling.doubling * (envelope.exponent + counts)
+        logs = self.amplitudes + math.log2(envelope.constant) + float(envelope.exponent) * self.cells
+        log_counts: Floats = np.where(np.isfinite(self.counts), self.counts, 0)
+        return Series(exponent, -as_fraction(self.prior.log_power) / 2, logs + float(counts) * log_counts)
+
+    def norms(self, envelope: Envelope = _ONE) -> Series:
+        """The largest Euclidean norm of each level's coefficients, times an envelope."""
+        return self.times(envelope, Fraction(0 if self.prior._spiky else 1, 2))
+
+    def suprema(self) -> Series | None:
+        """The largest sup norm of each level's part of a task."""
+        envelope = self.scaling.peak if self.prior._spiky else self.scaling.sum_abs
+        return None if math.isnan(envelope.constant) else self.times(envelope)
+
+
+def unknown(name: str, reason: str) -> Check:
+    return Check(name, Status.INCONCLUSIVE, Evidence.NUMERICAL, reason)
+
+
+def unbounded_law(name: str) -> Check:
+    detail, witness = "Gaussian coefficients have no largest task", "any one coefficient can be as large as one likes"
+    return Check(name, Status.FAILS, Evidence.PROOF, detail, witness=witness, remedy="Use law='uniform'.")
+
+
+def check_bounded(coefficients: Coefficients) -> Check:
+    suprema, evidence = coefficients.suprema(), coefficients.profile.evidence
+    if suprema is None:
+        return unknown(BOUNDED, "the sup norms of the levels follow no clear power of N")
+    if suprema.is_summable:
+        return Check(BOUNDED, Status.HOLDS, evidence, f"sup |F| ≤ B ≈ {suprema.total():.4g}", suprema.total())
+    needed = coefficients.prior._decay + suprema.exponent
+    remedy = f"Use alpha above {float(needed):.4g}." if hasattr(coefficients.prior, "alpha") else "Raise every alpha."
+    witness = f"level k can add {suprema} to sup |F|, up to a constant, and that sum diverges"
+    return Check(BOUNDED, Status.FAILS, evidence, "tasks are unbounded as the depth grows", None, witness, remedy)
+
+
+def check_variance(coefficients: Coefficients, s: Fraction) -> Check:
+    """Each variance against j^(-2s-1) log(j)^(-2), at the last index j of its level."""
+    evidence, power = coefficients.profile.evidence, 2 * s + 1
+    variances = coefficients.times(_ONE, Fraction(-1 if coefficients.prior._spiky else 0, 2)).power(Fraction(2))
+    index = np.logaddexp2.accumulate(coefficients.counts)
+    logs = variances.logs - math.log2(3) + float(power) * index + 2 * np.log2(np.maximum(index * math.log(2), 1))
+    ratios = Series(variances.exponent + power * coefficients.scaling.doubling, variances.log_power + 2, logs)
+    allowed = f"j^-{float(power):.4g} (log j)^-2"
+    if ratios.is_bounded:
+        return Check(
+            VARIANCE, Status.HOLDS, evidence, f"0 < E β_j² ≤ {ratios.supremum():.4g} {allowed}", ratios.supremum()
+        )
+    remedy = "Claim less smoothness." if ratios.exponent else "Use a log power of 2 or more, or claim less smoothness."
+    detail = f"variances fall more slowly than {allowed}" + ("" if ratios.exponent else ", by a log factor only")
+    return Check(
+        VARIANCE, Status.FAILS, evidence, detail, None, f"at level k they are {ratios} times too large", remedy
+    )
+
+
+def check_trace(coefficients: Coefficients, condition: float | None) -> Check:
+    """`condition` bounds how much rewriting in a finer level can lengthen a squared coefficient vector."""
+    if condition is None:
+        return unknown(TRACE, "rewriting tasks in one level takes nesting and a Gram bound")
+    sums, evidence = coefficients.norms().power(Fraction(2)), coefficients.profile.evidence
+    if sums.is_summable:
+        bound = condition * sums.total() / 3
+        return Check(TRACE, Status.HOLDS, evidence, f"the trace is at most {bound:.4g} at every level", bound)
+    witness = f"level k adds {sums} to it, up to a constant, and that sum diverges"
+    return Check(TRACE, Status.FAILS, evidence, "the trace is unbounded", None, witness, "Use a larger alpha.")

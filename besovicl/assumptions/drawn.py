@@ -1,0 +1,66 @@
+"""Truncation errors of tasks that are really drawn and integrated, to hold against the closed-form tails."""
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+
+from besovicl._arrays import Floats
+from besovicl.analysis.gram import Gram, gram
+from besovicl.assumptions.coefficients import unknown
+from besovicl.assumptions.survey import Survey
+from besovicl.assumptions.truncation import NAME, Truncation
+from besovicl.results import Check, Status
+from besovicl.tasks.functions import Tasks
+from besovicl.tasks.prior import Prior
+
+TASKS = 16
+_MOST_FUNCTIONS = 2**16
+
+
+class DrawnErrors(NamedTuple):
+    depth: int
+    random: dict[int, Floats]  # by level, for each task
+    extreme: dict[int, float]  # for the task with every coefficient at its maximum
+
+
+def _squared_norms(matrix: Gram, rows: Floats) -> Floats:
+    image = rows.T
+    for factor in matrix._factors:
+        image = (factor @ image.reshape(factor.shape[1], -1)).T  # each pass moves its axis to the back
+    return np.asarray((rows * image.reshape(rows.shape)).sum(axis=1))
+
+
+def drawn_errors(prior: Prior, survey: Survey) -> DrawnErrors | None:
+    """For tasks as deep as the survey. Tokens are left unsorted, since sorting changes their law."""
+    basis = prior.basis._unsorted()
+    usable = [entry for entry in survey.levels if entry.features.size <= _MOST_FUNCTIONS]
+    if not usable or usable[-1].level == basis.first_level:
+        return None
+    depth = usable[-1].level
+    matrix = usable[-1].gram if basis is prior.basis else gram(basis.at(depth), survey.measure)
+    blocks = []
+    for level, block in enumerate(prior._altered(depth=depth).sample(TASKS, seed=0).coefficients, basis.first_level):
+        blocks.append(np.vstack([block, prior.amplitude(level) * (block[0] != 0)]))
+    errors = {}
+    for level in range(basis.first_level, depth):
+        blocks[level - basis.first_level] = np.zeros_like(blocks[level - basis.first_level])
+        errors[level] = _squared_norms(matrix, Tasks(basis, blocks).aggregated())
+    return DrawnErrors(depth, {k: e[:-1] for k, e in errors.items()}, {k: float(e[-1]) for k, e in errors.items()})
+
+
+def confirmed(check: Check, truncation: Truncation, drawn: DrawnErrors | None) -> Check:
+    """No drawn task may exceed the bound; the extreme one shows how sharp it is."""
+    if drawn is None or check.status is not Status.HOLDS:
+        return check
+    bounds = {level: truncation.partial(level, drawn.depth) for level in drawn.random}
+    shares = {k: max(drawn.extreme[k], drawn.random[k].max()) / bound for k, bound in bounds.items() if bound}
+    if not shares:
+        return check
+    level = max(shares, key=shares.__getitem__)
+    if shares[level] > 1 + 1e-6:
+        return unknown(NAME, f"a drawn task's error after level {level} is {shares[level]:.3g} times the bound")
+    detail = (
+        f"{check.detail}; {TASKS} drawn tasks and the extreme one reach {100 * shares[level]:.3g}% of the tail's bound"
+    )
+    return dataclasses.replace(check, detail=detail)

@@ -1,0 +1,122 @@
+"""Assumption 1, Gram, for a sample: it cannot show a limit, so it is judged at the levels the theorem would use."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+from besovicl.analysis.relative import against_uniform
+from besovicl.assumptions.gram_bounds import NAME, at_level
+from besovicl.assumptions.survey import Level, Survey, cost, name_levels
+from besovicl.bases.basis import Basis
+from besovicl.errors import LimitError
+from besovicl.measures.base import Measure
+from besovicl.measures.sample import PointSet
+from besovicl.measures.uniform import Uniform
+from besovicl.results import Check, Evidence, Record, Status
+
+_THIN = 1e-6
+_LEVELS_BEYOND = 6
+
+
+@dataclass(frozen=True, repr=False)
+class SampleSummary(Record):
+    """`finest_usable_level` is the last before a singular one; the search for that is cut short if `may_be_finer`."""
+
+    points: int
+    blank_rows: int
+    judged_up_to: int
+    finest_usable_level: int | None
+    may_be_finer: bool
+    obstacle: str | None
+    least_against_uniform: float | None
+    greatest_against_uniform: float | None
+
+
+def sample_size(measure: Measure) -> int:
+    return min(len(factor.points) for factor in measure.factors if isinstance(factor, PointSet))
+
+
+def last_judged_level(basis: Basis, measure: Measure, doubling: Fraction, s: Fraction) -> int:
+    """The level at which N reaches n^(1 / (2 s + 1))."""
+    steps = math.floor(math.log2(sample_size(measure)) / (doubling * (2 * s + 1)) + 1e-9)
+    return min(basis.first_level + steps, basis._last_level)
+
+
+def _first_singular(survey: Survey) -> tuple[Level | None, int]:
+    """Search on past the survey while that is quick. Also gives the last level looked at."""
+    known = {entry.level: entry for entry in survey.levels}
+    last = survey.basis.first_level - 1
+    for level in range(last + 1, min(max(known) + _LEVELS_BEYOND, survey.basis._last_level) + 1):
+        if level > max(known) and cost(survey.basis.at(level), survey.measure) > 1:
+            break
+        try:
+            entry = known.get(level) or Level.of(survey.basis, survey.measure, level)
+        except LimitError:
+            break
+        if not entry.spectrum.lowest:
+            return entry, level
+        last = level
+    return None, last
+
+
+def _remedy(measure: Measure) -> str:
+    if getattr(measure, "scale", None) == "rank":
+        return "Use fewer or less dependent columns, more distinct points, or a lower degree."
+    return "Try --scale rank (in Python, scale='rank'), which spreads each column evenly; or use fewer columns."
+
+
+def _is_certain(entry: Level, basis: Basis) -> bool:
+    """Whether a zero eigenvalue is more than the rounding error that the uniform law would show too."""
+    error = entry.spectrum.lowest_error
+    return not error or error < _THIN * Level.of(basis, Uniform(basis.dim), entry.level).spectrum.lowest
+
+
+def _verdict(survey: Survey, summary: SampleSummary, singular: Level | None, uniform: Check | None) -> Check:
+    def check(status: Status, detail: str, *more: str | None, constant: float | None = None) -> Check:
+        return Check(NAME, status, Evidence.FINITE_SAMPLE, detail, constant, *more)
+
+    judged = [entry for entry in survey.levels if entry.level <= summary.judged_up_to]
+    used = f"{summary.points:,} points call for level {summary.judged_up_to}"
+    if singular is not None and singular.level <= summary.judged_up_to:
+        if _is_certain(singular, survey.basis) or (uniform and uniform.constant == 0):
+            detail = f"singular at level {singular.level}; {used}"
+            return check(Status.FAILS, detail, summary.obstacle, _remedy(survey.measure), constant=0.0)
+        detail = f"the least eigenvalue of level {singular.level} is lost in rounding error"
+        return check(Status.INCONCLUSIVE, detail, None, "Use a lower degree.")
+    if not judged or judged[-1].level < summary.judged_up_to:
+        return check(
+            Status.INCONCLUSIVE, f"{used}, which was not computed", None, "Include it in --max-level or levels=."
+        )
+    if summary.judged_up_to == survey.basis.first_level:
+        return check(Status.INCONCLUSIVE, f"{used} alone, which shows no hierarchy", None, "Use more points.")
+    least, most = summary.least_against_uniform, summary.greatest_against_uniform
+    if least is None or most is None:
+        return check(Status.INCONCLUSIVE, "rounding error hides the comparison with the uniform law")
+    against = f"{least:.3g} to {most:.3g} times the uniform law's matrix"
+    if least < _THIN:
+        detail = f"nearly singular at level {summary.judged_up_to}: {against}"
+        return check(Status.INCONCLUSIVE, detail, at_level(judged[-1]), _remedy(survey.measure))
+    if uniform is not None and uniform.status is not Status.HOLDS:
+        detail = f"not singular on this sample, but under the uniform law {uniform.detail}"
+        return check(Status.INCONCLUSIVE, detail, uniform.witness, uniform.remedy)
+    floor, ceiling = min(e.spectrum.lowest for e in judged), max(e.spectrum.highest for e in judged)
+    span = name_levels([entry.level for entry in judged])
+    return check(Status.HOLDS, f"C1 = {floor:.4g} and C2 = {ceiling:.4g} on {span}; {against}", constant=floor)
+
+
+def check_sample_gram(survey: Survey, judged_up_to: int, uniform: Check | None) -> tuple[Check, SampleSummary]:
+    singular, last = _first_singular(survey)
+    usable = last if singular is None else last - 1
+    # The levels are nested, so the finest one has the widest range against the uniform law.
+    finest = next((entry for entry in survey.levels if entry.level == judged_up_to <= usable), None)
+    ratios = finest and against_uniform(finest.gram, finest.features, survey.measure)
+    summary = SampleSummary(
+        sample_size(survey.measure),
+        getattr(survey.measure, "blank_rows", 0),
+        judged_up_to,
+        usable if usable >= survey.basis.first_level else None,
+        singular is None,
+        at_level(singular) if singular else None,
+        *(ratios or (None, None)),
+    )
+    return _verdict(survey, summary, singular, uniform), summary

@@ -1,0 +1,75 @@
+"""Assumption 1, growth: sup_x sum_j psi_j(x)^2 <= C N^(2r)."""
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from besovicl.analysis.fits import FEWEST_LEVELS, scaled, sharpest_slope, width
+from besovicl.analysis.growth import sup_growth
+from besovicl.analysis.projection import log_sizes
+from besovicl.assumptions.survey import Survey, name_levels
+from besovicl.assumptions.trends import power_of_n, simplest_exponent, trend
+from besovicl.bases.basis import Basis
+from besovicl.bases.protocols import ClosedForm, Scaling
+from besovicl.results import Check, Estimate, Evidence, Status
+
+NAME = "1, growth"
+_AGREEMENT = 0.03
+
+
+class Growth(NamedTuple):
+    check: Check
+    measured: Estimate | None = None
+    exact: Fraction | None = None  # the proved r, or the simplest fraction in the measured interval
+
+
+def _fit_levels(basis: Basis, scaling: Scaling) -> list[int]:
+    """The supremum is cheap where the Gram matrix is not, so it is followed further."""
+    last = basis.first_level + min(basis._last_level - basis.first_level, math.ceil(12 * max(1, 1 / scaling.doubling)))
+    while basis.at(last).size > 2**450 and last > basis.first_level + FEWEST_LEVELS:  # N^2 must fit a float
+        last -= 1
+    step = scaling.period if scaling.period * FEWEST_LEVELS <= last else 1
+    return list(range(basis.first_level, last + 1, step))[-6:]
+
+
+def _proved(survey: Survey, scaling: Scaling) -> Growth:
+    basis, envelope = survey.basis, scaling.growth
+    levels = _fit_levels(basis, scaling)
+    sizes = log_sizes(basis, levels)
+    logs = np.log2([sup_growth(basis.at(level)).value for level in levels])
+    slope = sharpest_slope(sizes, logs)
+    r = slope and scaled(slope, 1 / 2)
+    exceeded = np.any(logs > math.log2(envelope.constant) + float(envelope.exponent) * sizes[0] + 1e-6)
+    if r is None or exceeded or abs(r.value - envelope.exponent / 2) > _AGREEMENT + width(r):
+        detail = (
+            f"the values on {name_levels(levels)} do not confirm the family's bound {power_of_n(envelope.exponent)}"
+        )
+        return Growth(Check(NAME, Status.INCONCLUSIVE, Evidence.NUMERICAL, detail))
+    detail = f"sup Σψ² ≤ {envelope.constant:.4g} {power_of_n(envelope.exponent)}, so r = {envelope.exponent / 2}"
+    return Growth(Check(NAME, Status.HOLDS, Evidence.PROOF, detail, envelope.constant), r, envelope.exponent / 2)
+
+
+def _fitted(survey: Survey) -> Growth:
+    sizes, values = survey.log_sizes(), np.array([entry.growth.value for entry in survey.levels])
+    slope = sharpest_slope(sizes, np.log2(values)) if values.all() else None
+    exponent = simplest_exponent(slope)
+    if slope is not None and exponent is not None:
+        ratios = values / np.exp2(float(exponent) * sizes[0])
+        # A logarithmic factor also gives a slope near a simple fraction, but leaves this ratio drifting.
+        against = values / np.exp2(float(exponent) * np.array(sizes))
+        if any(trend(sizes, row.tolist(), wrong_way=1).bounded is Status.HOLDS for row in against):
+            constant = float(ratios.max())
+            bound = f"{constant:.4g} {power_of_n(exponent)}" if exponent else f"{constant:.4g}"
+            detail = f"the largest Σψ² found on {survey.span} is at most {bound}, so r = {exponent / 2}"
+            return Growth(
+                Check(NAME, Status.HOLDS, Evidence.NUMERICAL, detail, constant), scaled(slope, 1 / 2), exponent / 2
+            )
+    seen = f" (r between {slope.lower / 2:.2f} and {slope.upper / 2:.2f})" if slope else ""
+    detail = f"sup Σψ² does not settle on a power of N over {survey.span}{seen}"
+    return Growth(Check(NAME, Status.INCONCLUSIVE, Evidence.NUMERICAL, detail, remedy="Compute more levels."))
+
+
+def check_growth(survey: Survey) -> Growth:
+    return _proved(survey, survey.basis.scaling()) if isinstance(survey.basis, ClosedForm) else _fitted(survey)

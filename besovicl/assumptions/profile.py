@@ -1,0 +1,68 @@
+"""How a prior's basis grows at all levels: known for the built-in families, and extrapolated for any other."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from besovicl._arrays import Floats
+from besovicl._fractions import simplest_between
+from besovicl.analysis.fits import sharpest_slope
+from besovicl.analysis.growth import search_supremum
+from besovicl.assumptions.survey import Survey
+from besovicl.assumptions.trends import simplest_exponent
+from besovicl.bases.protocols import ClosedForm, Envelope, Scaling
+from besovicl.results import Evidence
+
+_UNKNOWN = Envelope(Fraction(0), math.nan)
+
+
+@dataclass(frozen=True)
+class Profile:
+    scaling: Scaling
+    log_counts: Callable[[Sequence[int]], tuple[Floats, Floats]]
+    evidence: Evidence
+
+
+def known_profile(basis: ClosedForm) -> Profile:
+    return Profile(basis.scaling(), basis.log_counts, Evidence.PROOF)
+
+
+def _envelope(survey: Survey, values: Sequence[float]) -> Envelope:
+    """Its constant is NaN if the values follow no clear power of N."""
+    sizes = survey.log_sizes()
+    exponent = simplest_exponent(sharpest_slope(sizes, np.log2(values))) if all(values) else None
+    if exponent is None:
+        return _UNKNOWN
+    return Envelope(exponent, float(np.max(np.array(values) / np.exp2(float(exponent) * sizes[0]))))
+
+
+def measured_profile(uniform: Survey, *, spiky: bool, well_conditioned: bool) -> Profile | None:
+    """From a survey under the uniform law; None if N does not grow geometrically there."""
+    measured = uniform.doubling()
+    if measured is None:
+        return None
+    doubling, last = simplest_between(0.98 * measured, 1.02 * measured), uniform.levels[-1]
+    known = {entry.level: math.log2(entry.features.size) for entry in uniform.levels}
+
+    def log_counts(levels: Sequence[int]) -> tuple[Floats, Floats]:
+        sizes = np.array(
+            [known.get(level, known[last.level] + doubling * (level - last.level)) for level in levels], float
+        )
+        return sizes, sizes
+
+    suprema = _envelope(
+        uniform, [search_supremum(entry.features, math.inf if spiky else 1) for entry in uniform.levels]
+    )
+    norms = [math.sqrt(entry.spectrum.highest) for entry in uniform.levels]
+    scaling = Scaling(
+        doubling,
+        growth=_UNKNOWN,
+        sum_abs=_UNKNOWN if spiky else suprema,
+        peak=suprema if spiky else _UNKNOWN,
+        norm=Envelope(Fraction(0), max(norms)) if well_conditioned else _envelope(uniform, norms),
+        stable=False,
+    )
+    return Profile(scaling, log_counts, Evidence.NUMERICAL)

@@ -1,0 +1,65 @@
+"""Reading a limit from a few levels: does a quantity stay bounded, or drift like a power of N?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from besovicl._arrays import Floats
+from besovicl._fractions import simplest_between
+from besovicl.analysis.fits import FEWEST_LEVELS, sharpest_slope, width
+from besovicl.results import Estimate, Status
+
+_FLAT = 1e-4
+_NEARLY_FLAT = 0.1
+_SETTLED = 0.2  # the widest interval from which an exponent is read
+
+
+def simplest_exponent(slope: Estimate | None) -> Fraction | None:
+    if slope is None or not width(slope) <= _SETTLED:
+        return None
+    return simplest_between(slope.lower - _FLAT, slope.upper + _FLAT)
+
+
+def power_of_n(exponent: Fraction) -> str:
+    if exponent == -1:
+        return "1/N"
+    if exponent.denominator > 12:
+        return f"N^{float(exponent):.3g}"
+    return "N" if exponent == 1 else f"N^{exponent}" if exponent.denominator == 1 else f"N^({exponent})"
+
+
+@dataclass(frozen=True)
+class Trend:
+    """`bounded` holds if the quantity levels off, and fails if it keeps moving the wrong way."""
+
+    bounded: Status
+    slope: Estimate | None  # of its logarithm against log N
+    last_drift: float  # the last slope seen, positive in the wrong direction
+
+    def describe(self, verb: str) -> str:
+        if self.slope is None:
+            return verb
+        fitted = f"slope {self.slope.value:.2f} ± {max(0.01, width(self.slope) / 2):.2f}"
+        exponent = simplest_exponent(self.slope)
+        return f"{verb} like {power_of_n(exponent)} ({fitted})" if exponent else f"{verb} ({fitted})"
+
+
+def trend(sizes: Sequence[Floats], values: Sequence[float], *, wrong_way: int) -> Trend:
+    """For positive values. `wrong_way` is 1 if they must stay bounded above, and -1 if away from zero."""
+    logs = np.log2(values)
+    x, first = np.unique(sizes[-1], return_index=True)
+    drifts = wrong_way * np.diff(logs[first]) / np.diff(x)
+    if len(x) < FEWEST_LEVELS:
+        return Trend(Status.INCONCLUSIVE, None, float(drifts[-1]) if len(drifts) else 0.0)
+    earlier, before, last = drifts[-3:]
+    # A convergent sequence has slopes that shrink geometrically; one that drifts like a logarithm does not.
+    dying = last <= _NEARLY_FLAT and last <= 0.7 * before and (before <= 0.8 * earlier or last <= 0.4 * before)
+    if max(before, last) <= _FLAT or dying:
+        status = Status.HOLDS
+    elif min(earlier, before, last) > _NEARLY_FLAT and last >= 0.9 * before and last >= 0.8 * earlier:
+        status = Status.FAILS
+    else:
+        status = Status.INCONCLUSIVE
+    return Trend(status, sharpest_slope(sizes, logs), float(last))

@@ -1,0 +1,46 @@
+"""`besovicl check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from besovicl.cli.output import ExitStatus, JsonFlag, print_json, print_view
+from besovicl.cli.setting import SettingOptions, numbers, takes_setting
+
+
+@takes_setting
+def check(
+    options: SettingOptions,
+    smoothness: Annotated[str | None, Option(help="The smoothness claimed for the tasks. [default: --alpha]")] = None,
+    max_level: Annotated[int | None, Option(help="The last level whose Gram matrix is computed.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw spectrum, growth and truncation.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Check the theorem's assumptions, and derive its rate.
+
+    Exits 0 if every assumption holds, 1 if one fails, and 3 if the evidence is inconclusive.
+    """
+    from besovicl.assumptions import check_assumptions
+
+    if plot is not None:
+        from besovicl.plots.style import require_picture_path
+
+        require_picture_path(plot)
+    claimed = None if smoothness is None else numbers("--smoothness", smoothness)
+    report = check_assumptions(*options.build(), smoothness=claimed, levels=max_level)
+    if json:
+        print_json("check", report.to_dict())
+    else:
+        from besovicl.reports.check import check_view
+
+        print_view(check_view(report))
+    if plot is not None:
+        from besovicl.plots.levels import plot_levels
+        from besovicl.plots.style import new_figure, save_figure
+
+        with new_figure(1, 3) as (figure, axes):
+            plot_levels(axes, report)
+            save_figure(figure, plot)
+    raise typer.Exit({"holds": ExitStatus.DONE, "fails": ExitStatus.FAILS}.get(report.status, ExitStatus.INCONCLUSIVE))

@@ -1,0 +1,52 @@
+"""The terminal view of an assumption report."""
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from besovicl.assumptions.report import AssumptionReport
+from besovicl.reports.check_wording import conclusion, findings, level_rows, setting
+from besovicl.reports.text import printable
+from besovicl.results import Status
+
+_STYLES = {Status.HOLDS: "green", Status.FAILS: "bold red", Status.INCONCLUSIVE: "yellow"}
+
+
+def _labelled(rows: list[tuple[str, str]]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    for label, text in rows:
+        table.add_row(Text(label), Text(printable(text)))
+    return table
+
+
+def _checks(report: AssumptionReport) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    for heading in ("assumption", "status", "evidence"):
+        table.add_column(heading, no_wrap=True)
+    table.add_column("detail", overflow="fold")
+    for check in report.checks:
+        status = Text(check.status.value, _STYLES[check.status])
+        table.add_row(check.name, status, check.evidence.value, Text(printable(check.detail)))
+    return table
+
+
+def _levels(report: AssumptionReport) -> Table:
+    headings, *rows = level_rows(report)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, justify="right", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    return table
+
+
+def check_view(report: AssumptionReport) -> RenderableType:
+    """The verdict comes last, where a terminal leaves the reader."""
+    parts: list[RenderableType] = [_labelled(setting(report)), "", _levels(report), "", _checks(report), ""]
+    if remarks := findings(report):
+        parts += [_labelled(remarks), ""]
+    verdict, rows = conclusion(report)
+    return Group(*parts, Text(verdict, f"bold {_STYLES[report.status]}"), _labelled(rows))
