@@ -1,7 +1,7 @@
 """Regression functions, as coefficients on each level of a basis."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import overload
 
 import numpy as np
@@ -11,6 +11,17 @@ from besovicl._arrays import Floats, Integers, as_floats, as_points, read_only
 from besovicl.bases.basis import Basis
 from besovicl.bases.protocols import ClosedForm
 from besovicl.errors import InputError, require_affordable, require_instance, require_integer
+
+
+def _as_blocks(coefficients: Sequence[ArrayLike]) -> list[Floats]:
+    """Read-only arrays that the caller's later edits cannot reach."""
+    levels = coefficients if isinstance(coefficients, Iterable) else ()
+    blocks = [as_floats("coefficients", block) for block in levels]
+    if not blocks:
+        raise InputError("coefficients must hold one array for each level, and at least one.")
+    if not all(np.isfinite(block).all() for block in blocks):
+        raise InputError("coefficients must be finite, but one is infinite or NaN.")
+    return [read_only(block.copy()) if block.flags.writeable else block for block in blocks]
 
 
 class Tasks:
@@ -27,9 +38,7 @@ class Tasks:
     def __init__(self, basis: Basis, coefficients: Sequence[ArrayLike]) -> None:
         require_instance("basis", basis, Basis, "BSplineBasis()")
         self.basis, self.dim = basis, basis.dim
-        self.coefficients = tuple(read_only(as_floats("coefficients", block)) for block in coefficients)
-        if not self.coefficients:
-            raise InputError("coefficients must hold one array for each level, and at least one.")
+        self.coefficients = tuple(_as_blocks(coefficients))
         self.depth = basis.first_level + len(self.coefficients) - 1
         for level, block in enumerate(self.coefficients, basis.first_level):
             wanted = (*self.coefficients[0].shape[:1], basis.at(level).size)
@@ -100,7 +109,7 @@ class Task:
     """
 
     def __init__(self, basis: Basis, coefficients: Sequence[ArrayLike]) -> None:
-        self._batch = Tasks(basis, [as_floats("coefficients", block)[None] for block in coefficients])
+        self._batch = Tasks(basis, [block[None] for block in _as_blocks(coefficients)])
         self.basis, self.dim, self.depth = basis, basis.dim, self._batch.depth
         self.coefficients = tuple(block[0] for block in self._batch.coefficients)
 

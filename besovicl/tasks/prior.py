@@ -175,8 +175,9 @@ class BesovPrior(Prior):
 
 
 class SequencePrior(Prior):
-    """Gamma-smooth tasks: blocks with k <= gamma(s) < k + 1 have amplitude 2^(-k (1 + 1/(2 a))) max(k, 1)^(-log_power/2).
+    """Gamma-smooth tasks.
 
+    Blocks with k <= gamma(s) < k + 1 have amplitude 2^(-k (1 + 1/(2 a))) max(k, 1)^(-log_power/2).
     Here a is the basis's effective smoothness. On a `PiecewiseBasis` the tasks sort their tokens first.
 
     Examples
