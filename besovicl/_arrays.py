@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,6 +67,11 @@ def as_points(points: ArrayLike, dim: int) -> Floats:
             "Rescale the points, or remove that row."
         )
     return read_only(array)
+
+
+def show_count(count: int) -> str:
+    """For messages. A count of functions may be too large for a float."""
+    return f"{count:,}" if count < 10**15 else f"{Decimal(count):.3g}"
 
 
 def kronecker(factors: Iterable[Floats]) -> Floats:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import sparse
 
-from besovicl._arrays import Floats, Integers, Matrix, read_only
+from besovicl._arrays import Floats, Integers, Matrix, read_only, show_count
 from besovicl.bases.axis import LocalAxis
-from besovicl.errors import require_affordable
+from besovicl.errors import MOST_BYTES, LimitError, require_affordable
 from besovicl.kernels.splines import accumulate_moments, lengths
 from besovicl.kernels.stencil import contract_axis, write_rows
 from besovicl.kernels.threads import run_spans, spans, thread_count
@@ -20,7 +20,6 @@ Table = tuple[Integers, Floats]  # where each cell's nodes start, and the produc
 Slab = Callable[[int, int], tuple[Table, Floats]]  # the table and data for a run of cells of the first axis
 
 _SLAB_ENTRIES = 2**18
-FIX = "Use a lower level or dimension, or a product law, for which no matrix is formed."
 
 
 def _shifts(axis: LocalAxis) -> int:
@@ -78,13 +77,29 @@ def _folded(matrix: Matrix, axes: Sequence[LocalAxis]) -> Matrix:
     return sparse.csr_array((folded + folded.T) / 2)
 
 
-def _require_room(axes: Sequence[LocalAxis], nodes: Sequence[int]) -> None:
+def _memory(axes: Sequence[LocalAxis], nodes: Sequence[int]) -> int:
     band = 2 * axes[0].width - 1
     slab = band * math.prod(max(_shifts(axis) * band, count) for axis, count in zip(axes[1:], nodes[1:], strict=True))
     folding = 1 if axes[0].size == _shifts(axes[0]) else 4
-    memory = 20 * folding * stored_entries(axes) + 48 * slab
-    what = f"The Gram matrix of {math.prod(axis.size for axis in axes):,} functions"
-    require_affordable(what, FIX, memory=memory, operations=100 * math.prod(nodes))
+    return 20 * folding * stored_entries(axes) + 48 * slab
+
+
+def _what_fits(axes: Sequence[LocalAxis]) -> str:
+    finest = max(axis.resolution for axis in axes)
+    for level in reversed(range(finest)):
+        coarser = [axis.at(axis.resolution * level // finest) for axis in axes]
+        if _memory(coarser, [axis.cells * 2 * axis.width for axis in coarser]) <= MOST_BYTES:
+            return f"Levels up to about {level} would fit"
+    return "No level fits at this degree and dimension"
+
+
+def _require_room(axes: Sequence[LocalAxis], nodes: Sequence[int]) -> None:
+    try:
+        what = f"The Gram matrix of {show_count(math.prod(axis.size for axis in axes))} functions"
+        require_affordable(what, "", memory=_memory(axes, nodes), operations=100 * math.prod(nodes))
+    except LimitError as error:
+        other = "; a product law needs no such matrix" if len(axes) > 1 else ""
+        raise LimitError(f"{error}{_what_fits(axes)}{other}.") from None
 
 
 def density_gram(axes: Sequence[LocalAxis], law: ContinuousFactor, extra_nodes: int = 0) -> Matrix:
@@ -121,7 +136,10 @@ def sample_gram(axes: Sequence[LocalAxis], products: Sequence[Floats], points: F
     for start, stop in spans(len(points), 2**28 // max(terms**dim, 32)):
         run = points[start:stop]
         run_spans(lambda first, last, run=run: accumulate_moments(run, *shape, first, last, moments), owners)  # type: ignore[misc]
-    interleaved = moments.reshape(*cells, *(terms,) * dim).transpose([i + j * dim for i in range(dim) for j in (0, 1)])
+    interleaved = moments.reshape(cells[0], -1)
+    if terms > 1:  # degree 0 needs no reordering, and may have more axes than NumPy can hold twice
+        order = [axis + half * dim for axis in range(dim) for half in (0, 1)]
+        interleaved = moments.reshape(*cells, *(terms,) * dim).transpose(order)
 
     def table(own: Floats, count: int) -> Table:
         return np.arange(count + 1) * terms, np.tile(own, (count, 1, 1))

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from besovicl._arrays import Floats, Matrix, dense, kronecker
+from besovicl._arrays import Floats, Matrix, dense, kronecker, show_count
 from besovicl.analysis.banded import density_gram, sample_gram
+from besovicl.analysis.grids import contract_grid, weighted_grid
 from besovicl.analysis.quadrature import integrate_products, least_error, relative_change
 from besovicl.analysis.spectrum import GramBlock, Spectrum, kronecker_spectrum
 from besovicl.analysis.whitening import least_by_whitening
@@ -82,6 +83,19 @@ def _local_block(features: FeatureMap, axes: Sequence[LocalAxis], law: Factor) -
     return None
 
 
+def _grid_block(axes: Sequence[Axis], others: Sequence[Axis], law: ContinuousFactor) -> GramBlock | None:
+    # Two local bases have a sparse product, which this route would store densely.
+    suitable = all(axis.smooth for axis in (*axes, *others)) and not all(
+        isinstance(own[0], LocalAxis) for own in (axes, others)
+    )
+    grid = weighted_grid(axes, others, law) if suitable else None
+    if grid is None:
+        return None
+    values = [[dense(axis.design(x)) for axis, x in zip(own, grid[0], strict=True)] for own in (axes, others)]
+    matrix = contract_grid(grid[1], *values)
+    return GramBlock((matrix + matrix.T) / 2 if axes == others else matrix, law.quadrature_error)
+
+
 def _common_refinement(axes: Sequence[Axis], others: Sequence[Axis]) -> tuple[FeatureMap, Matrix, Matrix] | None:
     """Two levels of one family, both written in the finer of them on each axis."""
     finest = [max(pair, key=lambda axis: axis.resolution) for pair in zip(axes, others, strict=True)]
@@ -113,6 +127,8 @@ def _integrated(features: FeatureMap, other: FeatureMap, measure: Measure) -> Gr
         if rough and other is not features and (common := _common_refinement(features.axes, other.axes)):
             fine = _block(common[0], common[0], measure)
             return GramBlock(sparse.csr_array(common[1].T @ fine.matrix @ common[2]), fine.quadrature_error)
+        if isinstance(law, ContinuousFactor) and law.dim > 1 and (block := _grid_block(features.axes, other.axes, law)):
+            return block
     matrix, coarser = integrate_products(features, other, measure)
     error = sum(factor.quadrature_error for factor in measure.factors)
     if coarser is not None:  # the eigenvalues of two rules can agree by symmetry where their entries do not
@@ -169,7 +185,9 @@ def gram(features: FeatureMap, measure: Measure, *, other: FeatureMap | None = N
             blocks.append(known[key])
     else:
         size = features.size * other.size
-        require_affordable(f"The Gram matrix of {features.size:,} functions", "Use a lower level.", memory=32 * size)
+        require_affordable(
+            f"The Gram matrix of {show_count(features.size)} functions", "Use a lower level.", memory=32 * size
+        )
         independent = measure.dim == len(measure.factors)
         if independent and isinstance(features, TensorSubset) and isinstance(other, TensorSubset):
             blocks = [_subset_block(features, other, measure)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from besovicl._arrays import Floats, Matrix, dense
+from besovicl._arrays import Floats, Matrix, dense, show_count
 from besovicl.analysis.breaks import resolving_edges
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.protocols import OwnUniformRule, Separable, TensorSubset
@@ -31,7 +31,7 @@ def _cost(features: FeatureMap, other: FeatureMap, points: int) -> int:
 
 def _require_room(features: FeatureMap, other: FeatureMap, points: int) -> None:
     entries = min(features.size * other.size, points * features._row_entries * other._row_entries)
-    what = f"The Gram matrix of {features.size:,} functions"
+    what = f"The Gram matrix of {show_count(features.size)} functions"
     require_affordable(what, _FIX, memory=32 * entries, operations=_cost(features, other, points))
 
 

@@ -12,8 +12,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import linalg
 
-from besovicl._arrays import Floats, dense, kronecker
+from besovicl._arrays import Floats, dense
 from besovicl.analysis.eigenvalues import Extreme
+from besovicl.analysis.grids import contract_grid, weighted_grid
 from besovicl.analysis.iterations import lanczos_greatest
 from besovicl.bases.axis import Axis
 from besovicl.bases.features import CHUNK_ENTRIES
@@ -23,7 +24,6 @@ from besovicl.measures.factor import ContinuousFactor, Factor
 _EPSILON = float(np.finfo(float).eps)
 _MOST_FUNCTIONS = 5500
 _MOST_OPERATIONS = 1e11
-_MOST_ENTRIES = 2**25
 
 
 class _WhiteAxis:
@@ -42,24 +42,14 @@ class _WhiteAxis:
 
 
 def _on_grid(axes: Sequence[Axis], law: ContinuousFactor) -> tuple[list[_WhiteAxis], Floats] | None:
-    grid = [law.panels(i, axis.pieces[0], 2 * axis.pieces[1]) for i, axis in enumerate(axes)]
-    extents = [max(panels.size, axis.size**2) for panels, axis in zip(grid, axes, strict=True)]
-    products = max(panels.size * axis.size ** min(len(axes), 2) for panels, axis in zip(grid, axes, strict=True))
-    if max(math.prod(extents), products) > _MOST_ENTRIES or products * axes[0].size > _MOST_OPERATIONS / 10:
+    grid = weighted_grid(axes, axes, law)
+    if grid is None:
         return None
-    masses = law.density(*np.ix_(*(panels.nodes for panels in grid)))
-    masses = masses * kronecker(panels.weights for panels in grid).reshape(masses.shape)
-    white = [
-        _WhiteAxis(axis, panels.nodes, np.moveaxis(masses, i, 0).reshape(panels.size, -1).sum(axis=1))
-        for i, (axis, panels) in enumerate(zip(axes, grid, strict=True))
-    ]
-    tables = [axis.values(panels.nodes) for axis, panels in zip(white, grid, strict=True)]
-    if len(axes) == 1:
-        return white, (tables[0].T * masses) @ tables[0]
-    for table in tables:
-        masses = np.tensordot(masses, table[:, :, None] * table[:, None, :], (0, 0))
-    rows_then_columns = [*range(0, masses.ndim, 2), *range(1, masses.ndim, 2)]
-    return white, masses.transpose(rows_then_columns).reshape(math.isqrt(masses.size), -1)
+    nodes, masses = grid
+    marginals = [np.moveaxis(masses, i, 0).reshape(len(x), -1).sum(axis=1) for i, x in enumerate(nodes)]
+    white = [_WhiteAxis(*parts) for parts in zip(axes, nodes, marginals, strict=True)]
+    values = [axis.values(x) for axis, x in zip(white, nodes, strict=True)]
+    return white, contract_grid(masses, values, values)
 
 
 def _on_points(axes: Sequence[Axis], law: Factor) -> tuple[list[_WhiteAxis], Floats] | None:

@@ -16,11 +16,12 @@ from besovicl.bases.basis import Basis, as_smoothness, show_numbers
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.fourier import FourierAxis
 from besovicl.bases.protocols import Envelope, Scaling
-from besovicl.errors import InputError, require_affordable, require_choice
+from besovicl.errors import InputError, LimitError, require_affordable, require_choice
 from besovicl.results import Estimate
 
 SMOOTHNESS_KINDS = ("mixed", "anisotropic")
 _FINEST_UNIT = 1000
+_MOST_DOUBLINGS = 600
 
 
 def effective_smoothness(alpha: Sequence[Fraction], kind: str) -> Fraction:
@@ -29,6 +30,9 @@ def effective_smoothness(alpha: Sequence[Fraction], kind: str) -> Fraction:
 
 class _SequenceFeatures(FeatureMap):
     def __init__(self, basis: "SequenceBasis", level: int) -> None:
+        finest = math.floor(_MOST_DOUBLINGS * effective_smoothness(basis._alpha, basis.kind))
+        if level > finest:
+            raise LimitError(f"Level {level} has over 2^{_MOST_DOUBLINGS} functions. Use levels up to {finest}.")
         self._basis, self._level = basis, level
         self.dim, self.size = basis.dim, basis._sizes(level)[level]
         self.axes: tuple[Axis, ...] = tuple(FourierAxis(basis._finest(weight, level)) for weight in basis._weights)

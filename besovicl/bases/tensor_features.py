@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from besovicl._arrays import Floats, Matrix, read_only
+from besovicl._arrays import Floats, Matrix, read_only, show_count
 from besovicl.bases.axis import Axis, LocalAxis, sparse_rows
 from besovicl.bases.features import CHUNK_ENTRIES, Box, FeatureMap
 from besovicl.bases.protocols import PolynomialPieces
@@ -37,7 +37,10 @@ class TensorFeatures(FeatureMap):
     def sup_sum_squares(self) -> Estimate:
         known = {axis: axis.sup_sum_squares() for axis in set(self.axes)}
         parts = [known[axis] for axis in self.axes]
-        return Estimate(*(math.prod(getattr(part, end) for part in parts) for end in ("value", "lower", "upper")))
+        found = Estimate(*(math.prod(getattr(part, end) for part in parts) for end in ("value", "lower", "upper")))
+        if found.upper == math.inf:
+            raise LimitError("The supremum is finite, but above 1e308. Use a lower level or dimension.")
+        return found
 
     @property
     def _row_entries(self) -> int:
@@ -57,7 +60,7 @@ class TensorFeatures(FeatureMap):
                 values = _pair_up(values, axis.design(x), np.multiply)
             return values
         if self.size >= 2**63:
-            raise LimitError(f"A design matrix cannot have {self.size:.3g} columns. Use a lower level.")
+            raise LimitError(f"A design matrix cannot have {show_count(self.size)} columns. Use a lower level.")
         values, columns = self._local[0].local(points[:, 0])
         for local, x in zip(self._local[1:], points.T[1:], strict=True):
             more_values, more_columns = local.local(x)

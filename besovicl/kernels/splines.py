@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
@@ -33,6 +34,36 @@ def _stack_memory(_: Any) -> Any:
         return cgutils.alloca_once(builder, context.get_data_type(types.float64), size=_SCRATCH)
 
     return types.CPointer(types.float64)(), generate
+
+
+@intrinsic
+def _add_multiple(_: Any, sums: Any, start: Any, weight: Any, scratch: Any, terms: Any) -> Any:
+    """sums[start + k] += weight * scratch[k] for k < len(terms). With a tuple this is one vector operation.
+
+    Numba does not vectorise such short loops itself. Indices are not checked here, so the caller must.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def data(position: int) -> Any:
+            return context.make_array(signature.args[position])(context, builder, arguments[position]).data
+
+        def add(target: Any, source: Any, factor: Any) -> None:
+            product = builder.fmul(factor, builder.load(source, align=8), flags=["contract"])
+            builder.store(builder.fadd(builder.load(target, align=8), product, flags=["contract"]), target, align=8)
+
+        target, source = builder.gep(data(0), [arguments[1]]), data(3)
+        if isinstance(terms, types.BaseTuple):
+            vector = ir.VectorType(ir.DoubleType(), len(terms))
+            weights = vector(ir.Undefined)
+            for k in range(len(terms)):
+                weights = builder.insert_element(weights, arguments[2], ir.IntType(32)(k))
+            add(builder.bitcast(target, vector.as_pointer()), builder.bitcast(source, vector.as_pointer()), weights)
+        else:
+            with cgutils.for_range(builder, context.make_array(terms)(context, builder, arguments[4]).nitems) as loop:
+                add(builder.gep(target, [loop.index]), builder.gep(source, [loop.index]), arguments[2])
+        return context.get_dummy_value()
+
+    return types.void(sums, types.intp, types.float64, scratch, terms), generate
 
 
 @kernel
@@ -142,11 +173,10 @@ def accumulate_moments(points: Floats, cells: Lengths, terms: Lengths, first: in
                         for k in range(count):
                             outer[_index(r * count + k)] = weight * last[k]
                     size *= count
+            if (place + 1) * size * count > len(sums):
+                raise IndexError("The moments array is too small.")
             for r in range(size):
-                weight = outer[_index(r)] if dim > 1 else 1.0
-                base = (place * size + r) * count
-                for k in range(count):
-                    sums[_index(base + k)] += weight * last[k]
+                _add_multiple(sums, (place * size + r) * count, outer[_index(r)] if dim > 1 else 1.0, last, terms)
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from besovicl._arrays import Floats, as_dimension
-from besovicl.errors import InputError, LimitError, require_number
+from besovicl.errors import InputError, LimitError, require_affordable, require_number
 from besovicl.measures.adaptive import DIGITS, partition, probe_grid
 from besovicl.measures.base import Measure, coordinate_names, describe_point
 from besovicl.measures.factor import ContinuousFactor, DensityBounds, Factor
@@ -141,6 +141,10 @@ class _JointDensity(ContinuousFactor):
         kept, total = [np.empty((0, self.dim))], 0
         while total < count:
             masses = ceiling * volumes
+            operations = 200 * self.dim * count * masses.sum()
+            require_affordable(
+                f"Drawing {count:,} points from so peaked a density", "Draw fewer.", operations=operations
+            )
             proposals = min(2**20, int((count - total) * masses.sum() * 1.1) + 16)
             boxes = generator.choice(len(masses), size=proposals, p=masses / masses.sum())
             sides = zip(edges, np.unravel_index(boxes, shape), strict=True)
