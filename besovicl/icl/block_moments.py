@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from besovicl._arrays import Floats, Matrix, dense
 from besovicl.analysis.gram import gram
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.protocols import TensorSubset
-from besovicl.errors import InputError
+from besovicl.errors import InputError, require_affordable
 from besovicl.icl.components import Part
-from besovicl.icl.grids import Patch, Rule, apply_kronecker, finer_rules, integrate
+from besovicl.icl.grids import FIX, Patch, Rule, apply_kronecker, finer_rules, integrate
 from besovicl.kernels.threads import spans
 from besovicl.measures.base import Measure
 
@@ -21,6 +22,7 @@ _NULL, _RESOLVED = 2e-14, 1e-12  # eigenvalues of a matrix with unit diagonal, r
 _CANCELLED = 1e-4
 _SETTLED = 1e-9
 _DENSE_ENTRIES = 2**22
+_DIRECT_BUDGET = 4e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +65,7 @@ def _root(whiten: Floats, cross: Matrix) -> Floats:
     rank, count = len(whiten), cross.shape[1]
     if count <= rank:
         return np.asarray(whiten @ cross)
-    if rank * count <= _DENSE_ENTRIES:
+    if rank * count <= _DENSE_ENTRIES and not sparse.issparse(cross):
         return np.asarray(np.linalg.qr((whiten @ cross).T, mode="r")).T
     values, vectors = np.linalg.eigh(whiten @ dense(cross @ cross.T) @ whiten.T)
     return np.asarray(vectors * np.sqrt(values.clip(0)))
@@ -80,28 +82,31 @@ def _direct_residual(rule: Rule, features: FeatureMap, part: Part, coefficients:
     return float(total)
 
 
-def _integrals(rule: Rule, features: FeatureMap, parts: Sequence[Part], *, crosses: bool) -> tuple[Matrix, list[Any]]:
-    """The Gram matrix, and for each part its cross matrix, fourth moments and energy."""
-    covariance: Matrix = 0
-    sums: list[Any] = [(0, 0, 0.0)] * len(parts)
-    for patch in rule.patches():
-        own = patch.designs(features)
-        covariance = covariance + integrate(patch.weights, own, own)
-        for index, part in enumerate(parts):
-            designs = patch.designs(part.functions)
-            active = np.ones(part.functions.size) if part.active is None else part.active.astype(float)
-            squares = apply_kronecker([design * design for design in designs], active[:, None])
-            weights = patch.weights * squares.reshape(patch.weights.shape)
-            cross = integrate(patch.weights, own, designs) if crosses else 0
-            more = cross, integrate(weights, own, own), weights.sum()
-            sums[index] = [total + term for total, term in zip(sums[index], more, strict=True)]
-    return covariance, sums
+def _covariance(rule: Rule, features: FeatureMap) -> Floats:
+    designs = ((patch.weights, patch.designs(features)) for patch in rule.for_only(features).patches())
+    return dense(sum(integrate(weights, own, own) for weights, own in designs))
+
+
+def _integrals(rule: Rule, features: FeatureMap, part: Part, *, with_cross: bool) -> list[Any]:
+    """A part's cross matrix, fourth moments and energy."""
+    active = np.ones(part.functions.size) if part.active is None else part.active.astype(float)
+    sums: list[Any] = [0, 0, 0.0]
+    for patch in rule.for_only(part.functions).patches():
+        own, designs = patch.designs(features), patch.designs(part.functions)
+        squares = apply_kronecker([design * design for design in designs], active[:, None])
+        weights = patch.weights * squares.reshape(patch.weights.shape)
+        cross = integrate(patch.weights, own, designs) if with_cross else 0
+        more = cross, integrate(weights, own, own), weights.sum()
+        sums = [total + term for total, term in zip(sums, more, strict=True)]
+    return sums
 
 
 def _on_rule(rule: Rule, features: FeatureMap, parts: Sequence[Part], *, nested: bool) -> BlockMoments:
     measure = rule.measure
     by_axis = measure.dim == len(measure.factors) and all(isinstance(own, TensorSubset) for own in rule.maps)
-    covariance, sums = _integrals(rule, features, parts, crosses=not by_axis)
+    require_affordable("The moments of this setting", FIX, operations=rule.operations)
+    covariance = _covariance(rule, features)
+    sums = [_integrals(rule, features, part, with_cross=not by_axis) for part in parts]
     if by_axis:
         # Gram matrices are then exact in any dimension, and the rule is left only the variation of the task variance.
         exact = gram(features, measure).to_dense()
@@ -109,7 +114,7 @@ def _on_rule(rule: Rule, features: FeatureMap, parts: Sequence[Part], *, nested:
             own[0] = gram(features, measure, other=part.functions).to_dense()
             own[1] = own[1] + own[2] * (exact - covariance)
         covariance = exact
-    whiten, colour, least = orthonormalise(dense(covariance))
+    whiten, colour, least = orthonormalise(covariance)
     if least < _RESOLVED:
         raise InputError(
             f"These features are too close to dependent for double precision: their scaled Gram matrix has condition "
@@ -121,8 +126,9 @@ def _on_rule(rule: Rule, features: FeatureMap, parts: Sequence[Part], *, nested:
         root = _root(whiten, cross)
         residual, doubt = max(0.0, energy - np.square(root).sum()), 0.0
         if not nested and residual < _CANCELLED * energy:
-            if rule.size * part.functions.size * (10 + features._row_entries) <= 2**12 * _DENSE_ENTRIES:
-                residual = _direct_residual(rule, features, part, whiten.T @ (whiten @ cross))
+            own_rule = rule.for_only(part.functions)
+            if own_rule.size * part.functions.size * (10 + features._row_entries) <= _DIRECT_BUDGET:
+                residual = _direct_residual(own_rule, features, part, whiten.T @ (whiten @ cross))
             else:
                 doubt = 100 * _EPSILON * energy
         found.append(PartMoments(root, fourth, float(energy), float(residual), float(doubt)))

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from besovicl._arrays import Floats, as_floats
 from besovicl.bases.features import FeatureMap
-from besovicl.errors import InputError, LimitError, require_affordable, require_integer
+from besovicl.errors import InputError, LimitError, require_affordable, require_number
 from besovicl.icl.attention import Attention, as_attention, build_attention, require_room
+from besovicl.icl.grids import FIX
 from besovicl.icl.model import require_setting
 from besovicl.icl.moments import Moments, moments_of
 from besovicl.results import Record
@@ -43,15 +44,15 @@ class ExactRisk(Record):
             raise InputError("The attention matrix depends on n. Use matrix_at(n), or pass one n to exact_risk.")
         return self.matrix_at(self.n)
 
-    def matrix_at(self, n: int) -> Floats:
+    def matrix_at(self, n: float) -> Floats:
         """The attention matrix at any context length."""
-        return self._attention.matrix(require_integer("n", n, least=1, most=LONGEST_CONTEXT))
+        return self._attention.matrix(require_number("n", n, least=1, most=LONGEST_CONTEXT))
 
     def __float__(self) -> float:
         return float(self.value)
 
 
-def _as_lengths(n: ArrayLike) -> Floats:
+def as_lengths(n: ArrayLike) -> Floats:
     """Context lengths need not be whole, so that a logarithmic grid can be used as it is."""
     lengths = as_floats("n", n)
     wrong = lengths[~((lengths >= 1) & (lengths <= LONGEST_CONTEXT))]
@@ -60,27 +61,26 @@ def _as_lengths(n: ArrayLike) -> Floats:
     return lengths
 
 
-def _parts(moments: Moments, attention: Attention, lengths: Floats) -> Floats:
-    rows = [(moments.truncation, *attention.errors(length)) for length in lengths.flat]
-    return np.array(rows).T.reshape(3, *lengths.shape)
+class RiskFunction:
+    """The exact risk of one kind of attention, ready to be evaluated at any n."""
 
+    def __init__(self, moments: tuple[Moments, Moments | None], attention: str | Floats) -> None:
+        self._rules = [(own, build_attention(attention, own)) for own in moments if own is not None]
 
-def risk_from_moments(moments: tuple[Moments, Moments | None], lengths: Floats, attention: str | Floats) -> ExactRisk:
-    fine, coarse = moments
-    built = build_attention(attention, fine)
-    parts = _parts(fine, built, lengths)
-    value = parts.sum(axis=0)
-    change = 0.0 if coarse is None else _parts(coarse, build_attention(attention, coarse), lengths).sum(axis=0) - value
-    # A risk below the square of the rounding error is zero, whatever its digits.
-    error = fine.rounding + float(np.max((np.abs(change) + fine.doubt) / (value + 1e-24 * fine.energy + 1e-300)))
-    if not error <= _WORST_ERROR:
-        raise LimitError(
-            f"The integrals did not settle: the risk is uncertain by {error:.0%}. Use a lower level or depth, or "
-            "simulate_risk with an attention matrix of your own."
-        )
-    n = int(lengths) if lengths.ndim == 0 and lengths % 1 == 0 else lengths.copy()
-    numbers = [float(part) if lengths.ndim == 0 else part for part in (value, *parts)]
-    return ExactRisk(n, numbers[0], numbers[1], numbers[2], numbers[3], fine.energy, error, built)
+    def __call__(self, lengths: Floats) -> ExactRisk:
+        tables = [
+            np.array([(moments.truncation, *built.errors(n)) for n in lengths.flat]).T.reshape(3, *lengths.shape)
+            for moments, built in self._rules
+        ]
+        (fine, built), value = self._rules[0], tables[0].sum(axis=0)
+        doubt = np.abs(tables[-1].sum(axis=0) - value) + fine.doubt
+        # A risk below the square of the rounding error is zero, whatever its digits.
+        error = fine.rounding + float(np.max(doubt / (value + 1e-24 * fine.energy + 1e-300)))
+        if not error <= _WORST_ERROR:
+            raise LimitError(f"The integrals did not settle: the risk is uncertain by {error:.0%}. {FIX}")
+        n = lengths.copy() if lengths.ndim else int(lengths) if lengths % 1 == 0 else float(lengths)
+        total, truncation, bias, variance = (part if lengths.ndim else float(part) for part in (value, *tables[0]))
+        return ExactRisk(n, total, truncation, bias, variance, fine.energy, error, built)
 
 
 def exact_risk(
@@ -109,7 +109,7 @@ def exact_risk(
     0.0104003334
     """
     require_setting(features, tasks)
-    lengths, checked = _as_lengths(n), as_attention(attention, features.size)
+    lengths, checked = as_lengths(n), as_attention(attention, features.size)
     require_room(checked, features.size)
     require_affordable("This curve", "Use fewer values of n.", operations=lengths.size * 1e6)
-    return risk_from_moments(moments_of(features, tasks), lengths, checked)
+    return RiskFunction(moments_of(features, tasks), checked)(lengths)

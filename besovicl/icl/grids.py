@@ -1,5 +1,6 @@
 """Quadrature for products of four functions, one axis at a time where the nodes form a grid."""
 
+import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ _PATCH_NODES = 2**22
 _HIGHEST_GRID_DIM = 3
 _NODE_COST = 200  # of one stored entry of a design matrix, in arithmetic operations of a matrix product
 _REFINING_BUDGET = 2e10
-_ROUGH_BUDGET = 5e9  # smaller, because rough functions are slow to evaluate and gain few digits a step
+_ROUGH_BUDGET = 1e9  # smaller, because rough functions are slow to evaluate and gain few digits a step
 _LEAST_LOG_SCATTERED = 11
 
 
@@ -92,12 +93,19 @@ class Rule:
     @property
     def operations(self) -> float:
         """The first map is multiplied by each of the others."""
+        if self.exact and len(self.maps) > 2:
+            return sum(self.for_only(other).operations for other in self.maps[1:])
         root = 1 / self.measure.dim if self._grid_law else 1
         first, *others = (own._row_entries**root for own in self.maps)
         return float(self.size * sum(_NODE_COST * (first + other) + 2 * first * (first + other) for other in others))
 
+    def for_only(self, other: FeatureMap) -> "Rule":
+        """The cheapest rule that serves as well for the first map and this one. Inexact rules must stay the same."""
+        maps = self.maps[0], other
+        known = known_resolution(*maps, *maps) if self.exact else None
+        return dataclasses.replace(self, maps=maps, resolution=known[0] if known else self.resolution)
+
     def patches(self) -> Iterator[Patch]:
-        require_affordable("The moments of this setting", FIX, operations=self.operations)
         if self.resolution and (law := self._grid_law):
             first, *others = law._grid(self.resolution)
             across = kronecker(panels.weights for panels in others).reshape([panels.size for panels in others])

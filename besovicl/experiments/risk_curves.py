@@ -1,0 +1,216 @@
+"""The exact risk against the context length n and the number of features N, with fitted exponents."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from besovicl._arrays import Floats, Integers
+from besovicl.analysis.fits import around, sharpest_slope
+from besovicl.bases.basis import Basis
+from besovicl.bases.protocols import ClosedForm
+from besovicl.errors import InputError, require_choice, require_number
+from besovicl.experiments.risk_ladder import Ladder
+from besovicl.icl.attention import ATTENTION_NAMES
+from besovicl.icl.exact import LONGEST_CONTEXT, as_lengths
+from besovicl.results import Estimate, Record
+from besovicl.tasks import TaskFamily
+
+_POINTS, _MOST_POINTS = 25, 10_000
+_SCAN = np.geomspace(1, LONGEST_CONTEXT, 181)
+_CHOSEN_SHARE, _TOLERATED_SHARE = 0.1, 0.25  # of the risk, owed to the finest level and the depth
+_SETTLED_PER_AXIS, _EARLY_PER_AXIS = 8, 5  # functions in effective use
+_DRIFT = 0.02
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ContextCurve(Record):
+    """The `risk` at each `n` on its best `level`, with its parts. `notes` says why the `fitted` slope may mislead.
+
+    The slope's interval is twice the most that either half of the range departs from it; there is no sampling error.
+    """
+
+    attention: str
+    depth: int
+    n: Floats
+    level: Integers
+    risk: Floats
+    truncation: Floats
+    bias: Floats
+    variance: Floats
+    fitted: Estimate | None
+    too_early: bool
+    too_late: bool
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SizeCurve(Record):
+    """At one `n`, each level's `risks` by attention, its `truncation`, and the `variance` of the inverse attention."""
+
+    n: float
+    level: Integers
+    N: Integers
+    risks: dict[str, Floats]
+    truncation: Floats
+    variance: Floats
+    fitted_truncation: Estimate | None
+    fitted_variance: Estimate | None
+    notes: tuple[str, ...]
+
+
+def fit_power(x: Floats, y: Floats) -> Estimate | None:
+    if len(x) < 3 or not (y > 0).all():
+        return None
+    x, y = np.log(x), np.log(y)
+    slope, middle = np.polyfit(x, y, 1)[0], len(x) // 2
+    halves = [(y[stop] - y[start]) / (x[stop] - x[start]) for start, stop in ((0, middle), (middle, -1))]
+    return around(slope, 2 * max(abs(half - slope) for half in halves))
+
+
+def _limit_share(ladder: Ladder, risk: Floats) -> Floats:
+    return (ladder.finest_truncation + ladder.missing_energy) / (risk + ladder.missing_energy)
+
+
+def _functions_in_use(ladder: Ladder, n: Floats) -> Floats:
+    """Each function that is estimated rather than shrunk away adds about E y^2 / n to the variance."""
+    return np.asarray(ladder.risk(ladder.levels[-1], "paper", n).variance * n / ladder.label_energy)
+
+
+def _choose_range(ladder: Ladder, attention: str) -> tuple[Floats, bool]:
+    """The latest whole refinements that the finest level does not limit, and whether even they come too early.
+
+    The choice never looks at the slope.
+    """
+    prior = ladder.tasks.prior
+    free = _SCAN[_limit_share(ladder, ladder.best(attention, _SCAN)["value"]) <= _CHOSEN_SHARE]
+    last = max(free.max(initial=1), 100.0)
+    period = min(4, prior.basis.scaling().period) if isinstance(prior.basis, ClosedForm) else 1
+    per_level = -2 * float(prior._amplitude_exponent) + float(prior._doubling) * prior._spiky  # doublings of n
+    counts = [count for count in (4, 3, 2) if count % period == 0]
+    starts = np.array([min(last / 10, max(1.0, last * 2 ** (-count * per_level))) for count in counts])
+    axes = min(prior.dim, float(prior._doubling)) if max(prior.basis._anisotropy) == 1 else prior.dim
+    per_axis = _functions_in_use(ladder, starts) ** (1 / max(1, axes))
+    start = starts[per_axis >= _SETTLED_PER_AXIS].min(initial=starts[-1])
+    return np.unique(np.geomspace(start, last, _POINTS).round()), bool(per_axis[-1] < _EARLY_PER_AXIS)
+
+
+def _level_in_use(ladder: Ladder, n: float) -> float:
+    """Where a coefficient's variance meets that of its estimate."""
+    prior = ladder.tasks.prior
+    steps = np.linspace(0, 100, 1001)
+    logs = 2 * prior._log_amplitudes(steps + prior.basis.first_level) - prior._spiky * float(prior._doubling) * steps
+    return float(max(1, steps[np.abs(logs - math.log2(3 * ladder.label_energy / n)).argmin()]))
+
+
+def _log_note(log_power: float, shift: float, what: str) -> str:
+    return (
+        f"The prior's factor k^{-log_power:g} moves the slope {what} by about {shift:+.2f} on this range. "
+        "Set the log power to 0 for a pure power law."
+    )
+
+
+def context_curve(ladder: Ladder, n: ArrayLike | None, attention: str) -> ContextCurve:
+    chosen, early = _choose_range(ladder, attention)
+    lengths = chosen if n is None else np.unique(as_lengths(n))
+    if len(lengths) > _MOST_POINTS:
+        raise InputError(f"A curve has at most {_MOST_POINTS:,} values of n; got {len(lengths):,}.")
+    parts, notes, prior = ladder.best(attention, lengths), list(ladder.notes), ladder.tasks.prior
+    fitted, settled = fit_power(lengths, parts["value"]), fit_power(chosen, ladder.best(attention, chosen)["value"])
+
+    def log_shift(grid: Floats) -> float:
+        rise, decay = float(prior._doubling), float(prior._doubling + 2 * prior._decay)
+        bend = prior.log_power / (_level_in_use(ladder, math.sqrt(grid[0] * grid[-1])) * math.log(2))
+        return rise / max(rise, decay + bend) - rise / decay
+
+    if early := early and bool(lengths[0] <= chosen[-1]):
+        notes.append(
+            f"The range is too early: few functions an axis are in use at n = {lengths[0]:.3g}, so the slope has not "
+            f"settled. A later range needs a level above {ladder.levels[-1]} and tasks deeper than that."
+        )
+    elif fitted and settled and lengths[0] < chosen[0]:
+        drift = fitted.value - log_shift(lengths) - settled.value + log_shift(chosen)
+        if early := abs(drift) > _DRIFT and bool(_functions_in_use(ladder, lengths[0]) < _SETTLED_PER_AXIS**prior.dim):
+            later = f"from n = {chosen[0]:.2g} to {chosen[-1]:.2g} it is {settled.value:.3f}"
+            notes.append(f"The range is too early: the slope is still moving, and {later}.")
+    shares = _limit_share(ladder, parts["value"])
+    if late := bool(shares[-1] > _TOLERATED_SHARE):
+        shallow = ladder.missing_energy >= ladder.finest_truncation
+        limit = f"the prior's depth, {ladder.depth}" if shallow else f"the finest level, {ladder.levels[-1]}"
+        notes.append(
+            f"The range is too near {limit}: from n = {lengths[shares > _TOLERATED_SHARE][0]:.3g} on, that limit bends "
+            f"the curve. Use smaller n, or a greater {'depth' if shallow else 'maximum level'}."
+        )
+    if prior.log_power and fitted:
+        notes.append(_log_note(prior.log_power, log_shift(lengths), "in n"))
+    columns = parts["value"], parts["truncation"], parts["bias"], parts["variance"]
+    levels = parts["level"].astype(np.int64)
+    return ContextCurve(attention, ladder.depth, lengths, levels, *columns, fitted, early, late, tuple(notes))
+
+
+def size_curve(ladder: Ladder, n: float | None) -> SizeCurve:
+    if n is None:  # where the best level is well inside those at hand
+        chosen = ladder.best("inverse", _SCAN)["level"]
+        n = float(f"{_SCAN[np.abs(chosen - np.quantile(ladder.levels, 0.55)).argmin()]:.0e}")
+    length = np.array(require_number("n", n, least=1, most=LONGEST_CONTEXT))
+    found = {name: [ladder.risk(level, name, length) for level in ladder.levels] for name in ATTENTION_NAMES}
+    risks = {name: np.array([risk.value for risk in own]) for name, own in found.items()}
+    truncation, variance = np.array([(risk.truncation, risk.variance) for risk in found["inverse"]]).T
+    basis, levels, prior = ladder.basis, np.array(ladder.levels), ladder.tasks.prior
+    sizes = np.array([basis.at(level).size for level in ladder.levels])
+    logs, whole = [np.log2(sizes)], np.ones(len(levels), bool)
+    if isinstance(basis, ClosedForm):
+        logs, whole = [*logs, basis.log_counts(ladder.levels)[0]], levels % basis.scaling().period == 0
+
+    def fit(values: Floats, usable: ArrayLike) -> Estimate | None:
+        rows = np.flatnonzero(whole & (values > 0) & np.asarray(usable, bool))
+        return sharpest_slope([x[rows] for x in logs], np.log2(values[rows]))
+
+    deep = truncation >= 50 * ladder.missing_energy
+    fitted, notes = fit(truncation, deep), []
+    if fitted is None:
+        notes.append(f"Too few levels lie well below the prior's depth, {ladder.depth}, to fit the truncation error.")
+    elif prior.log_power:
+        steps = max(1, levels[deep][-1] - prior.basis.first_level)
+        shift = -prior.log_power / (steps * math.log(2) * float(prior._doubling))
+        notes.append(_log_note(prior.log_power, shift, "of the truncation error"))
+    return SizeCurve(n, levels, sizes, risks, truncation, variance, fitted, fit(variance, True), tuple(notes))
+
+
+def risk_against_n(
+    basis: Basis,
+    tasks: TaskFamily,
+    *,
+    n: ArrayLike | None = None,
+    attention: str = "paper",
+    max_level: int | None = None,
+) -> ContextCurve:
+    """The exact risk on the best level at each n. By default n, the levels and the prior's depth are chosen for you.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> basis = bi.BSplineBasis()
+    >>> tasks = bi.TaskFamily(bi.BesovPrior(basis, alpha=1, log_power=0), bi.Uniform())
+    >>> round(risk_against_n(basis, tasks, max_level=7).fitted.value, 2)
+    -0.66
+    """
+    require_choice("attention", attention, ATTENTION_NAMES)
+    return context_curve(Ladder(basis, tasks, max_level), None if n is None else as_lengths(n), attention)
+
+
+def risk_against_size(
+    basis: Basis, tasks: TaskFamily, *, n: float | None = None, max_level: int | None = None
+) -> SizeCurve:
+    """The exact risk of each named attention matrix against the number of features N, at one n.
+
+    Examples
+    --------
+    >>> import besovicl as bi
+    >>> basis = bi.BSplineBasis()
+    >>> tasks = bi.TaskFamily(bi.BesovPrior(basis, alpha=1, log_power=0), bi.Uniform())
+    >>> round(risk_against_size(basis, tasks, n=1000, max_level=7).fitted_truncation.value, 1)
+    -2.0
+    """
+    return size_curve(Ladder(basis, tasks, max_level), n)

@@ -1,0 +1,108 @@
+"""The exact risk at every affordable level of a basis, on tasks deep enough to show a rate."""
+
+import copy
+import math
+
+import numpy as np
+
+from besovicl._arrays import Floats
+from besovicl.bases.basis import Basis
+from besovicl.bases.protocols import Separable
+from besovicl.errors import InputError, require_instance
+from besovicl.icl.attention import require_room
+from besovicl.icl.exact import ExactRisk, RiskFunction
+from besovicl.icl.model import require_setting
+from besovicl.icl.moments import moments_of
+from besovicl.tasks import TaskFamily
+
+_MOST_TENSOR_FEATURES, _MOST_LOCAL_FEATURES, _MOST_OTHER_FEATURES = 1500, 600, 256
+_MOST_EXTRA_LEVELS = 6
+
+
+def with_depth(tasks: TaskFamily, depth: int) -> TaskFamily:
+    """The same family with this depth, unless the user chose one or the pool is drawn already."""
+    if tasks.prior._depth is not None or tasks.pool is not None:
+        return tasks
+    prior = copy.copy(tasks.prior)
+    prior._depth = prior.depth = min(max(depth, prior.basis.first_level), prior.basis._last_level)
+    return TaskFamily(prior, tasks.measure, noise=tasks.noise)
+
+
+def levels_up_to(basis: Basis, size: int) -> list[int]:
+    """The first level, and each later one that adds functions and has at most `size`."""
+    levels, last = [basis.first_level], basis.at(basis.first_level).size
+    for level in range(basis.first_level + 1, min(basis._last_level, basis.first_level + 40) + 1):
+        if (own := basis.at(level).size) > size:
+            break
+        if own > last:
+            levels, last = [*levels, level], own
+    return levels
+
+
+def _most_features(basis: Basis, tasks: TaskFamily) -> int:
+    own, theirs = (b.at(b.first_level + 1) for b in (basis, tasks.prior.basis))
+    if not (isinstance(own, Separable) and isinstance(theirs, Separable)) or tasks.pool:
+        return _MOST_OTHER_FEATURES
+    if basis.dim > 1:
+        return _MOST_TENSOR_FEATURES
+    local = all(features._support(0) is not None for features in (own, theirs))
+    return _MOST_LOCAL_FEATURES if local else _MOST_OTHER_FEATURES
+
+
+class Ladder:
+    """Holds the moments of each level, so that any number of curves cost no more integrals."""
+
+    def __init__(self, basis: Basis, tasks: TaskFamily, max_level: int | None) -> None:
+        require_instance("basis", basis, Basis, "BSplineBasis()")
+        require_setting(basis.at(basis.first_level), tasks)
+        most = _most_features(basis, tasks) if max_level is None else basis.at(max_level).size
+        require_room("paper", most)
+        levels = levels_up_to(basis, most)
+        # Enough further levels that the tasks' tail beyond them is a sixteenth of the truncation error.
+        extra = min(_MOST_EXTRA_LEVELS, max(2, math.ceil(2 / tasks.prior._decay)))
+        self.basis, self.tasks = basis, with_depth(tasks, levels[-1] + extra)
+        self.depth = self.tasks.prior.depth
+        if basis == tasks.prior.basis:
+            levels = [level for level in levels if level <= self.depth]
+        self._moments, refusals = {}, []
+        for level in levels:
+            try:
+                self._moments[level] = moments_of(basis.at(level), self.tasks)
+            except InputError as refusal:
+                refusals.append((level, refusal))
+        if not self._moments:
+            raise refusals[0][1]
+        self.levels = list(self._moments)
+        self.notes = [f"Level {level} is left out. {refusal}" for level, refusal in refusals]
+        self._functions: dict[tuple[int, str], RiskFunction] = {}
+
+    def risk(self, level: int, attention: str, n: Floats) -> ExactRisk:
+        if (level, attention) not in self._functions:
+            self._functions[level, attention] = RiskFunction(self._moments[level], attention)
+        return self._functions[level, attention](n)
+
+    def best(self, attention: str, n: Floats) -> dict[str, Floats]:
+        """At each n, the level with the least risk and the parts of that risk."""
+        risks = [self.risk(level, attention, n) for level in self.levels]
+        chosen = np.argmin([risk.value for risk in risks], axis=0)
+        names = "value", "truncation", "bias", "variance"
+        parts = {name: np.array([getattr(risk, name) for risk in risks])[chosen, np.arange(len(n))] for name in names}
+        return parts | {"level": np.array(self.levels)[chosen]}
+
+    @property
+    def finest_truncation(self) -> float:
+        return self._moments[self.levels[-1]][0].truncation
+
+    @property
+    def label_energy(self) -> float:
+        """E y^2."""
+        return self._moments[self.levels[-1]][0].energy + self.tasks.noise.variance
+
+    @property
+    def missing_energy(self) -> float:
+        """About how much the levels beyond the depth would add to E F^2, were they drawn."""
+        prior = self.tasks.prior
+        beyond = np.arange(1, 200)
+        log_counts = math.log2(prior.basis.at(self.depth).size) + float(prior._doubling) * beyond
+        logs = 2 * prior._log_amplitudes(self.depth + beyond) + (0 if prior._spiky else log_counts)
+        return float(np.exp2(logs.clip(max=900)).sum() / 3)

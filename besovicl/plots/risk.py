@@ -1,0 +1,111 @@
+"""The risk against n, N and T, and against the size of a pool of tasks."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from besovicl._arrays import Floats
+from besovicl.experiments.risk import (
+    ContextCurve,
+    DerivedExponents,
+    DiversityCurve,
+    PretrainingCurve,
+    RiskStudy,
+    SizeCurve,
+)
+from besovicl.plots.style import COLOURS, MARKERS
+from besovicl.results import Estimate, Status
+
+
+def _fitted(label: str, slope: Estimate | None, digits: int = 2) -> str:
+    return label if slope is None else f"{label}, slope {slope.value:.{digits}f}"
+
+
+def _derived(label: str, slope: float, derived: DerivedExponents, digits: int = 2) -> str:
+    return f"{label}, slope {slope:.{digits}f}" + ("" if derived.status is Status.HOLDS else "*")
+
+
+def _guide(ax: Axes, x: Floats, through: tuple[float, float], slope: float, label: str, style: str = "--") -> None:
+    """A slope alone: the bounds have unknown constants, so the line's height means nothing."""
+    ends = np.array([x[0], x[-1]], float)
+    ax.loglog(ends, through[1] * (ends / through[0]) ** slope, style, color="black", linewidth=0.9, label=label)
+
+
+def _finish(ax: Axes, xlabel: str, ylabel: str, title: str, place: str = "best") -> None:
+    labels = ax.get_legend_handles_labels()[1]
+    caveat = "* assumptions not all met" if any(label.endswith("*") for label in labels) else None
+    ax.legend(loc=place, title=caveat, title_fontsize="x-small", alignment="left")
+    ax.set(xlabel=xlabel, ylabel=ylabel, title=title)
+
+
+def plot_risk_against_n(ax: Axes, curve: ContextCurve, derived: DerivedExponents | None = None) -> None:
+    """The exact risk on the best level, between the slopes of the upper and the lower bound."""
+    ax.loglog(curve.n, curve.risk, marker=MARKERS[0], label=_fitted("exact", curve.fitted, 3))
+    if derived:
+        n, risk = curve.n[0], curve.risk[0]
+        if derived.risk_in_n is not None:
+            _guide(
+                ax, curve.n, (n, 2 * risk), derived.risk_in_n, _derived("upper bound", derived.risk_in_n, derived, 3)
+            )
+        _guide(ax, curve.n, (n, risk / 2), derived.lower_bound, f"lower bound, slope {derived.lower_bound:.3f}", ":")
+    warning = " (range too early)" if curve.too_early else " (range too late)" if curve.too_late else ""
+    _finish(ax, "context length $n$", "risk", f"Risk against $n${warning}", "lower left")
+
+
+def plot_risk_against_size(ax: Axes, curve: SizeCurve, derived: DerivedExponents | None = None) -> None:
+    """Each named attention matrix, above the truncation error that none can beat."""
+    for marker, (name, risk) in zip(MARKERS, curve.risks.items(), strict=False):
+        ax.loglog(curve.N, risk, marker=marker, label=name)
+    shown = curve.truncation > 0
+    if shown.any():
+        N, truncation = curve.N[shown], curve.truncation[shown]
+        ax.loglog(N, truncation, marker=MARKERS[3], label=_fitted("truncation", curve.fitted_truncation))
+        if derived and (slope := derived.truncation_in_N) is not None:
+            _guide(ax, N[len(N) // 2 :], (N[-1], 3 * truncation[-1]), slope, _derived("derived", slope, derived))
+    _finish(ax, "number of features $N$", "risk", f"Risk against $N$ at $n$ = {curve.n:,.0f}", "lower left")
+
+
+def plot_pretraining_excess(ax: Axes, curve: PretrainingCurve, derived: DerivedExponents | None = None) -> None:
+    """The excess against T / N^2, where all levels fall on one line if it scales as N^2 / T."""
+    for index, (size, excess) in enumerate(zip(curve.N, curve.excess, strict=True)):
+        ax.loglog(curve.T / size**2, excess, marker=MARKERS[index % len(MARKERS)], label=f"$N$ = {size}")
+    if derived and (slope := derived.excess_in_T) is not None:
+        ratios = curve.T / curve.N[0] ** 2
+        _guide(ax, ratios, (ratios[-1], 3 * curve.excess[0, -1]), slope, _derived("derived", slope, derived))
+    _finish(ax, "$T / N^2$", "risk above the optimal", _fitted("Pretraining excess", curve.fitted_T), "upper right")
+
+
+def plot_risk_against_tasks(ax: Axes, curve: PretrainingCurve) -> None:
+    """The task-diversity threshold: beyond the marked T, more tasks can no longer halve the risk."""
+    for index, (size, optimal, threshold) in enumerate(zip(curve.N, curve.optimal, curve.threshold, strict=True)):
+        colour, marker = COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]
+        ax.loglog(curve.T, optimal + curve.excess[index], color=colour, marker=marker, label=f"$N$ = {size}")
+        if not math.isnan(threshold):
+            ax.axvline(threshold, color=colour, linestyle=":", linewidth=0.9)
+    if not np.isnan(curve.threshold).all():
+        ax.plot([], [], ":", color="black", linewidth=0.9, label="threshold")
+    _finish(ax, "pretraining tasks $T$", "risk", f"Risk against $T$ at $n$ = {curve.n:,}", "upper right")
+
+
+def plot_task_diversity(ax: Axes, curve: DiversityCurve) -> None:
+    """A small pool is memorised; past the threshold, the matrix serves new tasks as well."""
+    ax.loglog(curve.pool, curve.new_tasks, marker=MARKERS[0], label="new tasks")
+    ax.loglog(curve.pool, curve.pool_tasks, marker=MARKERS[1], label="the pool's tasks")
+    ax.axhline(curve.optimal, color="black", linestyle="--", linewidth=0.9, label="optimal")
+    if not math.isnan(curve.threshold):
+        ax.axvline(curve.threshold, color="black", linestyle=":", linewidth=0.9, label="threshold")
+    _finish(ax, "tasks in the pool", "risk", f"Task diversity at $N$ = {curve.N}, $n$ = {curve.n:,}", "upper right")
+
+
+def plot_risk_study(axes: Sequence[Axes], study: RiskStudy) -> None:
+    """On four axes. The last two are hidden if pretraining was left out."""
+    plot_risk_against_n(axes[0], study.against_n, study.derived)
+    plot_risk_against_size(axes[1], study.against_N, study.derived)
+    if study.against_T is None:
+        for ax in axes[2:4]:
+            ax.set_visible(False)
+    else:
+        plot_risk_against_tasks(axes[2], study.against_T)
+        plot_pretraining_excess(axes[3], study.against_T, study.derived)
