@@ -55,10 +55,12 @@ def _affordable(features: FeatureMap, measure: Measure) -> bool:
         return False
     resolution = _resolution(features)
     count = measure.rule_size(resolution)
-    given = count == measure.rule_size([(2 * cells, degree) for cells, degree in resolution])
-    return _POINTS_A_FUNCTION * features.size <= count <= (math.inf if given else _MOST_POINTS) and all(
-        part.size <= _MOST_UNKNOWNS
-        and law.rule_size(resolution[axes]) * part._row_entries <= _MOST_ENTRIES * (1 + 7 * given)
+    if count == measure.rule_size([(2 * cells, degree) for cells, degree in resolution]):  # a sample
+        enough, most_entries = _POINTS_A_FUNCTION * features.size <= count, 8 * _MOST_ENTRIES
+    else:
+        enough, most_entries = count <= _MOST_POINTS, _MOST_ENTRIES
+    return enough and all(
+        part.size <= _MOST_UNKNOWNS and law.rule_size(resolution[axes]) * part._row_entries <= most_entries
         for part, law, axes in _blocks(features, measure)
     )
 

@@ -18,7 +18,6 @@ from besovicl.assumptions.survey import Survey, as_levels
 from besovicl.assumptions.tasks_rows import TaskFindings
 from besovicl.bases.basis import Basis, as_smoothness, show_numbers
 from besovicl.bases.protocols import ClosedForm
-from besovicl.bases.sequence import effective_smoothness
 from besovicl.errors import InputError, require_instance
 from besovicl.measures.base import Measure
 from besovicl.measures.uniform import Uniform, is_uniform
@@ -161,7 +160,8 @@ def check_assumptions(
         )
     else:
         tasks = tasks_rows.in_other_basis(survey, prior, profile, claimed)
-    checks, notes = [nested, gram, r.check, *tasks.checks], []
+    checks = [nested, gram, r.check, *tasks.checks]
+    notes: list[str] = []
     if profile is not None and besov.applies(prior):
         more, notes = besov.check_besov(basis, measure, Coefficients(prior, profile), claimed, gram)
         checks += more

@@ -15,7 +15,7 @@ from besovicl.tasks.functions import Tasks
 from besovicl.tasks.prior import Prior
 
 TASKS = 16
-_MOST_FUNCTIONS = 2**16
+_MOST_FUNCTIONS = 2**15
 
 
 class DrawnErrors(NamedTuple):
@@ -39,14 +39,15 @@ def drawn_errors(prior: Prior, survey: Survey) -> DrawnErrors | None:
         return None
     depth = usable[-1].level
     matrix = usable[-1].gram if basis is prior.basis else gram(basis.at(depth), survey.measure)
+    levels = range(basis.first_level, depth)
     blocks = []
     for level, block in enumerate(prior._altered(depth=depth).sample(TASKS, seed=0).coefficients, basis.first_level):
-        blocks.append(np.vstack([block, prior.amplitude(level) * (block[0] != 0)]))
-    errors = {}
-    for level in range(basis.first_level, depth):
-        blocks[level - basis.first_level] = np.zeros_like(blocks[level - basis.first_level])
-        errors[level] = _squared_norms(matrix, Tasks(basis, blocks).aggregated())
-    return DrawnErrors(depth, {k: e[:-1] for k, e in errors.items()}, {k: float(e[-1]) for k, e in errors.items()})
+        with_extreme = np.vstack([block, prior.amplitude(level) * (block[0] != 0)])
+        blocks.append(np.vstack([with_extreme * (level > cut) for cut in levels]))  # every tail, in one batch
+    errors = _squared_norms(matrix, Tasks(basis, blocks).aggregated()).reshape(len(levels), TASKS + 1)
+    return DrawnErrors(
+        depth, dict(zip(levels, errors[:, :-1], strict=True)), dict(zip(levels, errors[:, -1], strict=True))
+    )
 
 
 def confirmed(check: Check, truncation: Truncation, drawn: DrawnErrors | None) -> Check:

@@ -2,9 +2,10 @@
 
 import dataclasses
 import itertools
+import math
 
 from besovicl.analysis.fits import FEWEST_LEVELS
-from besovicl.assumptions.survey import Level, Survey
+from besovicl.assumptions.survey import Level, Survey, name_levels
 from besovicl.assumptions.trends import Trend, trend
 from besovicl.bases.protocols import ClosedForm
 from besovicl.measures.base import coordinate_names, describe_point
@@ -53,7 +54,8 @@ def _singular(survey: Survey, dependent: bool, remedy: str | None) -> Check | No
         if not spectrum.lowest:
             abrupt = before is not None and before.spectrum.lowest > 1e8 * spectrum.lowest_error
             if dependent or abrupt or not spectrum.lowest_error:
-                detail = f"the Gram matrix of level {entry.level} is singular, so C1 = 0"
+                detail = f"the Gram matrix of level {entry.level} is singular"
+                detail += " to working precision" if spectrum.lowest_error else ", so C1 = 0"
                 return Check(NAME, Status.FAILS, Evidence.NUMERICAL, detail, 0.0, at_level(entry), remedy)
             return None
     return None
@@ -69,19 +71,19 @@ def _by_trend(survey: Survey, remedy: str) -> Check:
     if highest.bounded is Status.FAILS:
         witness = f"level {precise[-1].level}: the greatest eigenvalue is {precise[-1].spectrum.highest:.3g}"
         return Check(NAME, Status.FAILS, Evidence.NUMERICAL, f"C2 {highest.describe('grows')}", None, witness, remedy)
-    if len(precise) < len(survey.levels):
-        return _open(
-            f"the least eigenvalue of level {survey.levels[len(precise)].level} is lost in numerical error", None
-        )
+    # A level whose integrals have not settled is no evidence either way, unless it hints at a fall.
+    least = min((entry.spectrum.lowest for entry in precise), default=math.inf)
+    if doubtful := [entry.level for entry in survey.levels if entry.spectrum.lowest < least / 2]:
+        return _open(f"the least eigenvalue of level {doubtful[0]} is lost in numerical error", None)
     if lowest.slope is None:
-        return _open(f"a trend takes {FEWEST_LEVELS} levels of different sizes; only {survey.span} computed")
+        return _open(f"a trend takes {FEWEST_LEVELS} precise levels of different sizes; fewer were found")
     for name, found, verb in (("C1", lowest, "is still falling"), ("C2", highest, "is still growing")):
         if found.bounded is not Status.HOLDS:
             return _open(
                 f"{name} {verb} at level {precise[-1].level} (slope {found.last_drift:.2g}), but may level off"
             )
-    least, most = min(e.spectrum.lowest for e in precise), max(e.spectrum.highest for e in precise)
-    detail = f"C1 ≈ {least:.3g} and C2 ≈ {most:.3g} on {survey.span}; C1 {lowest.describe('does not fall to 0')}"
+    most, span = max(entry.spectrum.highest for entry in precise), name_levels([entry.level for entry in precise])
+    detail = f"C1 ≈ {least:.3g} and C2 ≈ {most:.3g} on {span}; C1 {lowest.describe('does not fall to 0')}"
     return Check(NAME, Status.HOLDS, Evidence.NUMERICAL, detail, least)
 
 
@@ -106,7 +108,7 @@ def _by_inequality(survey: Survey, bounds: DensityBounds) -> Check:
     if not floor > 0:
         return _open("the floor for C1 is lost in rounding error", "Use a lower degree or dimension.")
     for entry in survey.levels:
-        spectrum, slack = entry.spectrum, 1 + 1e-9
+        spectrum, slack = entry.spectrum, 1 + 1e-6
         if (spectrum.lowest + spectrum.lowest_error) * slack < floor or (
             spectrum.highest - spectrum.highest_error > ceiling * slack
         ):
@@ -149,7 +151,8 @@ def check_gram(survey: Survey, uniform: Check | None) -> Check:
     if uniform is None:
         return _vanishing_density(survey, bounds) if bounds.vanishes_at else _by_inequality(survey, bounds)
     if positive:  # the law is then equivalent to the uniform one, whose trend shows sooner
-        detail = f"under the uniform law, {uniform.detail}; the density, from {bounds.lower:.3g} to {bounds.upper:.3g}, only rescales that"
+        span = f"from {bounds.lower:.3g} to {bounds.upper:.3g}"
+        detail = f"under the uniform law, {uniform.detail}; the density, {span}, only rescales that"
         constant = uniform.constant and uniform.constant * bounds.lower
         return dataclasses.replace(uniform, detail=detail, constant=constant)
     own = _by_trend(survey, BOUND_THE_DENSITY)

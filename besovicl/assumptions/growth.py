@@ -10,7 +10,7 @@ from besovicl.analysis.fits import FEWEST_LEVELS, scaled, sharpest_slope, width
 from besovicl.analysis.growth import sup_growth
 from besovicl.analysis.projection import log_sizes
 from besovicl.assumptions.survey import Survey, name_levels
-from besovicl.assumptions.trends import power_of_n, simplest_exponent, trend
+from besovicl.assumptions.trends import power_of_n, settled_power
 from besovicl.bases.basis import Basis
 from besovicl.bases.protocols import ClosedForm, Scaling
 from besovicl.results import Check, Estimate, Evidence, Status
@@ -27,11 +27,12 @@ class Growth(NamedTuple):
 
 def _fit_levels(basis: Basis, scaling: Scaling) -> list[int]:
     """The supremum is cheap where the Gram matrix is not, so it is followed further."""
-    last = basis.first_level + min(basis._last_level - basis.first_level, math.ceil(12 * max(1, 1 / scaling.doubling)))
+    last = basis.first_level + min(basis._last_level - basis.first_level, max(12, math.ceil(12 / scaling.doubling)))
     while basis.at(last).size > 2**450 and last > basis.first_level + FEWEST_LEVELS:  # N^2 must fit a float
         last -= 1
     step = scaling.period if scaling.period * FEWEST_LEVELS <= last else 1
-    return list(range(basis.first_level, last + 1, step))[-6:]
+    by_size = {basis.at(level).size: level for level in range(basis.first_level, last + 1, step)}
+    return list(by_size.values())[-6:]
 
 
 def _proved(survey: Survey, scaling: Scaling) -> Growth:
@@ -52,23 +53,15 @@ def _proved(survey: Survey, scaling: Scaling) -> Growth:
 
 
 def _fitted(survey: Survey) -> Growth:
-    sizes, values = survey.log_sizes(), np.array([entry.growth.value for entry in survey.levels])
-    slope = sharpest_slope(sizes, np.log2(values)) if values.all() else None
-    exponent = simplest_exponent(slope)
-    if slope is not None and exponent is not None:
-        ratios = values / np.exp2(float(exponent) * sizes[0])
-        # A logarithmic factor also gives a slope near a simple fraction, but leaves this ratio drifting.
-        against = values / np.exp2(float(exponent) * np.array(sizes))
-        if any(trend(sizes, row.tolist(), wrong_way=1).bounded is Status.HOLDS for row in against):
-            constant = float(ratios.max())
-            bound = f"{constant:.4g} {power_of_n(exponent)}" if exponent else f"{constant:.4g}"
-            detail = f"the largest Σψ² found on {survey.span} is at most {bound}, so r = {exponent / 2}"
-            return Growth(
-                Check(NAME, Status.HOLDS, Evidence.NUMERICAL, detail, constant), scaled(slope, 1 / 2), exponent / 2
-            )
-    seen = f" (r between {slope.lower / 2:.2f} and {slope.upper / 2:.2f})" if slope else ""
-    detail = f"sup Σψ² does not settle on a power of N over {survey.span}{seen}"
-    return Growth(Check(NAME, Status.INCONCLUSIVE, Evidence.NUMERICAL, detail, remedy="Compute more levels."))
+    found = settled_power(survey.log_sizes(), [entry.growth.value for entry in survey.levels])
+    if found is None:
+        detail = f"sup Σψ² does not settle on a power of N over {survey.span}"
+        return Growth(Check(NAME, Status.INCONCLUSIVE, Evidence.NUMERICAL, detail, remedy="Compute more levels."))
+    slope, envelope = found
+    bound = f"{envelope.constant:.4g}" + (f" {power_of_n(envelope.exponent)}" if envelope.exponent else "")
+    detail = f"the largest Σψ² found on {survey.span} is at most {bound}, so r = {envelope.exponent / 2}"
+    check = Check(NAME, Status.HOLDS, Evidence.NUMERICAL, detail, envelope.constant)
+    return Growth(check, scaled(slope, 1 / 2), envelope.exponent / 2)
 
 
 def check_growth(survey: Survey) -> Growth:

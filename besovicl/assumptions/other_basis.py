@@ -58,9 +58,10 @@ def check_projection(
     errors, norms = projection_errors(values, basis, law, levels)
     fitted = decay_exponent(basis, levels, errors.mean(axis=1), float(norms.mean()))
     # Tasks end at a finite depth, which steepens the last slopes by up to this much.
-    missing = (basis.at(levels[-1]).size / deepest.size) ** (2 * max(0.01, min(fitted.value, 10)))
+    missing = (basis.at(levels[-1]).size / deepest.size) ** float(2 * prior._decay / prior._doubling)
     measured = Estimate(fitted.value, fitted.lower + math.log2(1 - missing) / 2, fitted.upper)
-    found = f"the mean error of {TASKS} drawn tasks, projected on {name_levels(levels[-6:])}, falls with s = {measured.value:.3g}"
+    span = name_levels(levels[-6:])
+    found = f"the mean error of {TASKS} drawn tasks, projected on {span}, falls with s = {measured.value:.3g}"
     worst = dict(zip(levels, errors.max(axis=1).tolist(), strict=True))
     if measured.upper < (1 - _MARGIN) * s and width(measured) < s - measured.upper:
         witness = f"level {levels[-1]}: the largest error is {worst[levels[-1]]:.3g}"

@@ -9,10 +9,9 @@ import numpy as np
 
 from besovicl._arrays import Floats
 from besovicl._fractions import simplest_between
-from besovicl.analysis.fits import sharpest_slope
 from besovicl.analysis.growth import search_supremum
 from besovicl.assumptions.survey import Survey
-from besovicl.assumptions.trends import simplest_exponent
+from besovicl.assumptions.trends import settled_power
 from besovicl.bases.protocols import ClosedForm, Envelope, Scaling
 from besovicl.results import Evidence
 
@@ -32,11 +31,8 @@ def known_profile(basis: ClosedForm) -> Profile:
 
 def _envelope(survey: Survey, values: Sequence[float]) -> Envelope:
     """Its constant is NaN if the values follow no clear power of N."""
-    sizes = survey.log_sizes()
-    exponent = simplest_exponent(sharpest_slope(sizes, np.log2(values))) if all(values) else None
-    if exponent is None:
-        return _UNKNOWN
-    return Envelope(exponent, float(np.max(np.array(values) / np.exp2(float(exponent) * sizes[0]))))
+    found = settled_power(survey.log_sizes(), values)
+    return found[1] if found else _UNKNOWN
 
 
 def measured_profile(uniform: Survey, *, spiky: bool, well_conditioned: bool) -> Profile | None:

@@ -23,11 +23,11 @@ class Series:
 
     @property
     def is_bounded(self) -> bool:
-        return (self.exponent, self.log_power) <= (0, 0)
+        return self.exponent < 0 or (self.exponent == 0 and self.log_power <= 0)
 
     @property
     def is_summable(self) -> bool:
-        return (self.exponent, self.log_power) < (0, -1)
+        return self.exponent < 0 or (self.exponent == 0 and self.log_power < -1)
 
     def power(self, power: Fraction) -> "Series":
         return Series(self.exponent * power, self.log_power * power, self.logs * float(power))

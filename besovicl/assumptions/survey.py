@@ -48,7 +48,7 @@ def cost(features: FeatureMap, measure: Measure) -> float:
         return max(min(part.size * part._row_entries * part.dim**2, 2**99) for part in parts) / _ENTRIES
     if isinstance(features, TensorSubset) and len(measure.factors) == measure.dim:
         return min(features.size, 2**99) ** 2 / _ENTRIES
-    return min(features.size, 2**99) ** 2 * min(features.dim, 3) ** 2 / _ENTRIES
+    return min(features.size, 2**99) ** 2 * (2 * min(features.dim, 3)) / _ENTRIES
 
 
 def _default_levels(basis: Basis, measure: Measure) -> Iterator[Level]:

@@ -82,7 +82,7 @@ def in_own_basis(
     }
     return TaskFindings(
         checks,
-        None if checks[1].status is Status.INCONCLUSIVE else tails.measured(),
+        tails.measured() if prior.law == "uniform" and checks[1].status is not Status.INCONCLUSIVE else None,
         f"worst task's truncation error, levels {fitted[0]} to {fitted[-1]}",
         usable,
         errors if tails.converges else {},

@@ -9,6 +9,7 @@ import numpy as np
 from besovicl._arrays import Floats
 from besovicl._fractions import simplest_between
 from besovicl.analysis.fits import FEWEST_LEVELS, sharpest_slope, width
+from besovicl.bases.protocols import Envelope
 from besovicl.results import Estimate, Status
 
 _FLAT = 1e-4
@@ -39,11 +40,12 @@ class Trend:
     last_drift: float  # the last slope seen, positive in the wrong direction
 
     def describe(self, verb: str) -> str:
-        if self.slope is None:
+        if self.slope is None or width(self.slope) > max(1, abs(self.slope.value)):
             return verb
-        fitted = f"slope {self.slope.value:.2f} ± {max(0.01, width(self.slope) / 2):.2f}"
+        fitted = f"slope {round(self.slope.value, 2) + 0.0:.2f} ± {max(0.01, width(self.slope) / 2):.2f}"
         exponent = simplest_exponent(self.slope)
-        return f"{verb} like {power_of_n(exponent)} ({fitted})" if exponent else f"{verb} ({fitted})"
+        simple = exponent and exponent.denominator <= 3 and self.bounded is Status.FAILS
+        return f"{verb} like {power_of_n(exponent)} ({fitted})" if exponent and simple else f"{verb} ({fitted})"
 
 
 def trend(sizes: Sequence[Floats], values: Sequence[float], *, wrong_way: int) -> Trend:
@@ -63,3 +65,16 @@ def trend(sizes: Sequence[Floats], values: Sequence[float], *, wrong_way: int) -
     else:
         status = Status.INCONCLUSIVE
     return Trend(status, sharpest_slope(sizes, logs), float(last))
+
+
+def settled_power(sizes: Sequence[Floats], values: Sequence[float]) -> tuple[Estimate, Envelope] | None:
+    """The fitted slope, and the bound constant * N^exponent that it points to, if the values keep to one."""
+    slope = sharpest_slope(sizes, np.log2(values)) if all(values) else None
+    exponent = simplest_exponent(slope)
+    if slope is None or exponent is None:
+        return None
+    # A logarithmic factor also gives a slope near a simple fraction, but leaves these ratios drifting.
+    ratios = np.array(values) / np.exp2(float(exponent) * np.array(sizes))
+    if any(all(trend(sizes, row, wrong_way=way).bounded is Status.HOLDS for way in (1, -1)) for row in ratios):
+        return slope, Envelope(exponent, float(ratios[0].max()))
+    return None

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from scipy.interpolate import BSpline
+
+import besovicl as bi
+
+
+def splines(points, level):
+    knots = np.arange(-2, 2**level + 3) / 2**level
+    axes = [BSpline.design_matrix(x, knots, 2).toarray() * 2 ** (level / 2) for x in points.T]
+    return axes[0] if len(axes) == 1 else np.einsum("pi,pj->pij", *axes).reshape(len(points), -1)
+
+
+def boxes(points, count):
+    return (np.minimum((points * count).astype(int), count - 1) == np.arange(count)) * count**0.5
+
+
+def legendre(points, level):
+    return np.polynomial.legendre.legvander(2 * points[:, 0] - 1, 2**level - 1) * np.sqrt(2 * np.arange(2**level) + 1)
+
+
+def check(function, *, dim=1, measure=None, alpha=1, levels=7, **options):
+    basis = bi.CustomBasis(function, dim=dim)
+    prior = bi.BesovPrior(basis, alpha=alpha)
+    return bi.check_assumptions(basis, measure or bi.Uniform(dim), prior, levels=levels, **options)
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "r", "s"),
+    [
+        (splines, {}, 0.5, 1),
+        (splines, {"dim": 2, "levels": None}, 0.5, 0.5),
+        (lambda x, level: boxes(x, 2**level), {"measure": bi.Density(lambda x: x + 1e-4)}, 0.5, 1),
+        (legendre, {"alpha": 2}, 1, 2),
+    ],
+)
+def test_a_sound_basis_holds_on_numerical_evidence(function, options, r, s):
+    report = check(function, **options)
+    assert {(row.status, row.evidence) for row in report.checks} == {("holds", "numerical")}
+    assert report.r.value == pytest.approx(r, abs=0.03)
+    assert report.s.value == pytest.approx(s, rel=0.05)
+    assert "simplest fractions" in report.substituted
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "name", "words"),
+    [
+        (lambda x, k: np.hstack([splines(x, k), splines(x, k)[:, 1:2]]), {}, "1, nesting", "functions 1, 3"),
+        (lambda x, k: np.hstack([splines(x, k), splines(x, k)[:, 1:2]]), {}, "1, Gram", "singular"),
+        (lambda x, k: splines(x, k) / 2 ** (k / 2), {}, "1, Gram", "C1 falls like 1/N"),
+        (lambda x, k: splines(x, k) * 2 ** (k / 2), {}, "1, Gram", "C2 grows like N"),
+        (lambda x, k: boxes(x, 2**k + 1), {}, "1, nesting", "does not span level 0"),
+        (splines, {"measure": bi.Density(lambda x: abs(x - 0.5) > 0.1)}, "1, Gram", "singular"),
+        (splines, {"measure": bi.Density(lambda x: x)}, "1, Gram", "C1 falls like 1/N"),
+        (legendre, {}, "2, bounded", "unbounded"),
+        (splines, {"smoothness": 2}, "2, truncation", "s = 1"),
+        (splines, {"smoothness": 2}, "2, variance", "more slowly"),
+    ],
+)
+def test_planted_defects_are_caught_by_the_right_check(function, options, name, words):
+    report = check(function, **options)
+    row = report.check(name)
+    assert report.status == row.status == "fails"
+    assert row.witness
+    assert words in f"{row.detail} {row.witness}"
+
+
+@pytest.mark.parametrize(
+    ("function", "levels"),
+    [
+        (splines, 2),
+        (lambda x, k: boxes(x, 2**k) / np.sqrt(np.log(k + 3)), 7),  # C1 tends to 0, but too slowly to see
+        (lambda x, k: np.cos(np.pi * x * np.arange(k + 1)), 7),  # N does not double
+    ],
+)
+def test_weak_evidence_is_inconclusive(function, levels):
+    report = check(function, levels=levels)
+    assert (report.status, report.rate) == ("inconclusive", None)
+
+
+def test_a_sample_does_not_hide_a_missing_scale_factor():
+    sample = bi.Sample(np.random.default_rng(0).random(5000))
+    assert check(lambda x, k: splines(x, k) / 2 ** (k / 2), measure=sample, levels=None).status != "holds"
