@@ -10,6 +10,7 @@ from besovicl._fractions import as_fraction
 from besovicl.assumptions.coefficients import Coefficients, unbounded_law
 from besovicl.assumptions.gram_bounds import BOUND_THE_DENSITY
 from besovicl.assumptions.series import Series
+from besovicl.assumptions.wording import lower, upper
 from besovicl.bases.basis import Basis
 from besovicl.bases.protocols import Envelope, Saturating
 from besovicl.measures.base import Measure, coordinate_names, describe_point
@@ -48,7 +49,7 @@ def _ball(coefficients: Coefficients, s: Fraction) -> Check:
     terms = coefficients.times(Envelope(s + Fraction(1, 2) - by_p, 1.0), Fraction(0) if prior._spiky else by_p)
     if terms.power(1 / by_q).is_summable if by_q else terms.is_bounded:
         radius = terms.power(1 / by_q).total() ** float(by_q) if by_q else terms.supremum()
-        return Check(BALL, Status.HOLDS, Evidence.PROOF, f"the Besov sequence norm is at most {radius:.4g}", radius)
+        return Check(BALL, Status.HOLDS, Evidence.PROOF, f"the Besov sequence norm is at most {upper(radius)}", radius)
     needed = "q × log power > 2" if by_q else "a log power of 0 or more"
     remedy = "Claim less smoothness." if terms.exponent else f"Use {needed}, or claim less smoothness."
     return _fails(BALL, "the Besov sequence norm grows with the depth", f"level k contributes {terms}", remedy)
@@ -77,7 +78,7 @@ def _density(measure: Measure, gram: Check) -> Check:
             witness = f"it vanishes at {describe_point(bounds.vanishes_at, coordinate_names(measure.dim))}"
         detail = "the density is not bounded below"
         return Check(DENSITY, Status.FAILS, Evidence.NUMERICAL, detail, 0.0, witness, BOUND_THE_DENSITY)
-    detail = f"the density lies between {bounds.lower:.4g} and {bounds.upper:.4g} ({bounds.source})"
+    detail = f"the density lies between {lower(bounds.lower)} and {upper(bounds.upper)} ({bounds.source})"
     status = Status.HOLDS if bounds.lower > 0 else Status.INCONCLUSIVE
     return Check(DENSITY, status, Evidence.PROOF if bounds.proved else Evidence.NUMERICAL, detail, bounds.lower)
 
@@ -91,7 +92,7 @@ def _coefficients(coefficients: Coefficients, s: Fraction) -> Check:
     logs = variances.logs + float(rate) * steps + 2 * np.log2(np.maximum(steps, 1))
     ratios, allowed = Series(variances.exponent + rate, variances.log_power + 2, logs), f"2^(-{float(rate):.4g} k) k^-2"
     if ratios.is_bounded:
-        detail = f"independent and centred, with E β² ≤ {ratios.supremum():.4g} · {allowed}"
+        detail = f"independent and centred, with E β² ≤ {upper(ratios.supremum())} · {allowed}"
         return Check(COEFFICIENTS, Status.HOLDS, Evidence.PROOF, detail, ratios.supremum())
     remedy = "Claim less smoothness." if ratios.exponent else "Use a log power of 2 or more, or claim less smoothness."
     witness = f"at level k they are {ratios} times too large"

@@ -9,6 +9,7 @@ from besovicl._arrays import Floats
 from besovicl._fractions import as_fraction
 from besovicl.assumptions.profile import Profile
 from besovicl.assumptions.series import LEVELS, Series
+from besovicl.assumptions.wording import upper
 from besovicl.bases.protocols import Envelope
 from besovicl.results import Check, Evidence, Status
 from besovicl.tasks.prior import Prior
@@ -57,7 +58,7 @@ def check_bounded(coefficients: Coefficients) -> Check:
     if suprema is None:
         return unknown(BOUNDED, "the sup norms of the levels follow no clear power of N")
     if suprema.is_summable:
-        return Check(BOUNDED, Status.HOLDS, evidence, f"sup |F| ≤ B ≈ {suprema.total():.4g}", suprema.total())
+        return Check(BOUNDED, Status.HOLDS, evidence, f"sup |F| ≤ B = {upper(suprema.total())}", suprema.total())
     needed = coefficients.prior._decay + suprema.exponent
     remedy = f"Use alpha above {float(needed):.4g}." if hasattr(coefficients.prior, "alpha") else "Raise every alpha."
     witness = f"level k can add {suprema} to sup |F|, up to a constant, and that sum diverges"
@@ -74,7 +75,7 @@ def check_variance(coefficients: Coefficients, s: Fraction) -> Check:
     allowed = f"j^-{float(power):.4g} (log j)^-2"
     if ratios.is_bounded:
         return Check(
-            VARIANCE, Status.HOLDS, evidence, f"0 < E β_j² ≤ {ratios.supremum():.4g} {allowed}", ratios.supremum()
+            VARIANCE, Status.HOLDS, evidence, f"0 < E β_j² ≤ {upper(ratios.supremum())} {allowed}", ratios.supremum()
         )
     remedy = "Claim less smoothness." if ratios.exponent else "Use a log power of 2 or more, or claim less smoothness."
     detail = f"variances fall more slowly than {allowed}" + ("" if ratios.exponent else ", by a log factor only")
@@ -90,6 +91,6 @@ def check_trace(coefficients: Coefficients, condition: float | None) -> Check:
     sums, evidence = coefficients.norms().power(Fraction(2)), coefficients.profile.evidence
     if sums.is_summable:
         bound = condition * sums.total() / 3
-        return Check(TRACE, Status.HOLDS, evidence, f"the trace is at most {bound:.4g} at every level", bound)
+        return Check(TRACE, Status.HOLDS, evidence, f"the trace is at most {upper(bound)} at every level", bound)
     witness = f"level k adds {sums} to it, up to a constant, and that sum diverges"
     return Check(TRACE, Status.FAILS, evidence, "the trace is unbounded", None, witness, "Use a larger alpha.")

@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from besovicl.analysis.relative import against_uniform
 from besovicl.assumptions.gram_bounds import NAME, at_level
-from besovicl.assumptions.survey import Level, Survey, cost, name_levels
+from besovicl.assumptions.survey import Level, Survey, cost
+from besovicl.assumptions.wording import lower, name_levels, upper
 from besovicl.bases.basis import Basis
 from besovicl.errors import LimitError
 from besovicl.measures.base import Measure
@@ -101,7 +102,7 @@ def _verdict(survey: Survey, summary: SampleSummary, singular: Level | None, uni
         return check(Status.INCONCLUSIVE, detail, uniform.witness, uniform.remedy)
     floor, ceiling = min(e.spectrum.lowest for e in judged), max(e.spectrum.highest for e in judged)
     span = name_levels([entry.level for entry in judged])
-    return check(Status.HOLDS, f"C1 = {floor:.4g} and C2 = {ceiling:.4g} on {span}; {against}", constant=floor)
+    return check(Status.HOLDS, f"C1 = {lower(floor)} and C2 = {upper(ceiling)} on {span}; {against}", constant=floor)
 
 
 def check_sample_gram(survey: Survey, judged_up_to: int, uniform: Check | None) -> tuple[Check, SampleSummary]:

@@ -5,8 +5,9 @@ import itertools
 import math
 
 from besovicl.analysis.fits import FEWEST_LEVELS
-from besovicl.assumptions.survey import Level, Survey, name_levels
+from besovicl.assumptions.survey import Level, Survey
 from besovicl.assumptions.trends import Trend, trend
+from besovicl.assumptions.wording import lower, name_levels, upper
 from besovicl.bases.protocols import ClosedForm
 from besovicl.measures.base import coordinate_names, describe_point
 from besovicl.measures.factor import DensityBounds
@@ -114,7 +115,7 @@ def _by_inequality(survey: Survey, bounds: DensityBounds) -> Check:
         ):
             detail = f"the eigenvalues of level {entry.level} contradict the density's {bounds.source} bounds"
             return _open(detail, "Check the density and its bounds.")
-    constants = f"C1 = {floor:.4g} and C2 = {ceiling:.4g}"
+    constants = f"C1 = {lower(floor)} and C2 = {upper(ceiling)}"
     if bounds.proved:
         given = ", given the declared bounds" if bounds.source == "declared" else ""
         return Check(NAME, Status.HOLDS, Evidence.PROOF, f"{constants} at every level{given}", floor)

@@ -9,8 +9,9 @@ import numpy as np
 from besovicl.analysis.fits import FEWEST_LEVELS, scaled, sharpest_slope, width
 from besovicl.analysis.growth import sup_growth
 from besovicl.analysis.projection import log_sizes
-from besovicl.assumptions.survey import Survey, name_levels
-from besovicl.assumptions.trends import power_of_n, settled_power
+from besovicl.assumptions.survey import Survey
+from besovicl.assumptions.trends import settled_power
+from besovicl.assumptions.wording import name_levels, power_of_n, upper
 from besovicl.bases.basis import Basis
 from besovicl.bases.protocols import ClosedForm, Scaling
 from besovicl.results import Check, Estimate, Evidence, Status
@@ -48,7 +49,7 @@ def _proved(survey: Survey, scaling: Scaling) -> Growth:
             f"the values on {name_levels(levels)} do not confirm the family's bound {power_of_n(envelope.exponent)}"
         )
         return Growth(Check(NAME, Status.INCONCLUSIVE, Evidence.NUMERICAL, detail))
-    detail = f"sup Σψ² ≤ {envelope.constant:.4g} {power_of_n(envelope.exponent)}, so r = {envelope.exponent / 2}"
+    detail = f"sup Σψ² ≤ {upper(envelope.constant)} {power_of_n(envelope.exponent)}, so r = {envelope.exponent / 2}"
     return Growth(Check(NAME, Status.HOLDS, Evidence.PROOF, detail, envelope.constant), r, envelope.exponent / 2)
 
 
@@ -58,7 +59,7 @@ def _fitted(survey: Survey) -> Growth:
         detail = f"sup Σψ² does not settle on a power of N over {survey.span}"
         return Growth(Check(NAME, Status.INCONCLUSIVE, Evidence.NUMERICAL, detail, remedy="Compute more levels."))
     slope, envelope = found
-    bound = f"{envelope.constant:.4g}" + (f" {power_of_n(envelope.exponent)}" if envelope.exponent else "")
+    bound = f"{upper(envelope.constant)}" + (f" {power_of_n(envelope.exponent)}" if envelope.exponent else "")
     detail = f"the largest Σψ² found on {survey.span} is at most {bound}, so r = {envelope.exponent / 2}"
     check = Check(NAME, Status.HOLDS, Evidence.NUMERICAL, detail, envelope.constant)
     return Growth(check, scaled(slope, 1 / 2), envelope.exponent / 2)

@@ -10,8 +10,8 @@ from besovicl.analysis.fits import FEWEST_LEVELS, width
 from besovicl.analysis.projection import decay_exponent, projection_errors, projection_levels
 from besovicl.assumptions.coefficients import unknown
 from besovicl.assumptions.drawn import TASKS
-from besovicl.assumptions.survey import name_levels
 from besovicl.assumptions.truncation import NAME
+from besovicl.assumptions.wording import name_levels
 from besovicl.bases.basis import Basis
 from besovicl.bases.features import FeatureMap
 from besovicl.measures.base import Measure

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from besovicl.assumptions.finite_sample import SampleSummary
+from besovicl.errors import require_choice
 from besovicl.results import Check, Estimate, Record, Status, plain
 
 
@@ -46,8 +47,6 @@ class AssumptionReport(Record):
 
     def check(self, name: str) -> Check:
         """The row with this name, such as "1, Gram"."""
-        from besovicl.errors import require_choice
-
         rows = {check.name: check for check in self.checks}
         return rows[require_choice("name", name, rows)]
 

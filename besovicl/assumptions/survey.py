@@ -11,6 +11,7 @@ from besovicl._arrays import Floats
 from besovicl.analysis.gram import Gram, gram
 from besovicl.analysis.growth import sup_growth
 from besovicl.analysis.spectrum import Spectrum
+from besovicl.assumptions.wording import name_levels
 from besovicl.bases.basis import Basis
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.protocols import ClosedForm, Separable, TensorSubset
@@ -109,11 +110,3 @@ class Survey:
             return None
         earlier, later = self.basis.dim * np.diff(np.log2(steps)) / gaps.pop()
         return float(later) if later > 0.05 and abs(later - earlier) <= 0.05 * later else None
-
-
-def name_levels(levels: list[int]) -> str:
-    if len(levels) == 1:
-        return f"level {levels[0]}"
-    if levels[-1] - levels[0] == len(levels) - 1:
-        return f"levels {levels[0]} to {levels[-1]}"
-    return "levels " + ", ".join(map(str, levels if len(levels) < 7 else [*levels[:2], "...", levels[-1]]))

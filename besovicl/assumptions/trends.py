@@ -9,6 +9,7 @@ import numpy as np
 from besovicl._arrays import Floats
 from besovicl._fractions import simplest_between
 from besovicl.analysis.fits import FEWEST_LEVELS, sharpest_slope, width
+from besovicl.assumptions.wording import power_of_n
 from besovicl.bases.protocols import Envelope
 from besovicl.results import Estimate, Status
 
@@ -21,14 +22,6 @@ def simplest_exponent(slope: Estimate | None) -> Fraction | None:
     if slope is None or not width(slope) <= _SETTLED:
         return None
     return simplest_between(slope.lower - _FLAT, slope.upper + _FLAT)
-
-
-def power_of_n(exponent: Fraction) -> str:
-    if exponent == -1:
-        return "1/N"
-    if exponent.denominator > 12:
-        return f"N^{float(exponent):.3g}"
-    return "N" if exponent == 1 else f"N^{exponent}" if exponent.denominator == 1 else f"N^({exponent})"
 
 
 @dataclass(frozen=True)
@@ -44,8 +37,9 @@ class Trend:
             return verb
         fitted = f"slope {round(self.slope.value, 2) + 0.0:.2f} ± {max(0.01, width(self.slope) / 2):.2f}"
         exponent = simplest_exponent(self.slope)
-        simple = exponent and exponent.denominator <= 3 and self.bounded is Status.FAILS
-        return f"{verb} like {power_of_n(exponent)} ({fitted})" if exponent and simple else f"{verb} ({fitted})"
+        if exponent and exponent.denominator <= 3 and self.bounded is Status.FAILS:
+            return f"{verb} like {'1/N' if exponent == -1 else power_of_n(exponent)} ({fitted})"
+        return f"{verb} ({fitted})"
 
 
 def trend(sizes: Sequence[Floats], values: Sequence[float], *, wrong_way: int) -> Trend:

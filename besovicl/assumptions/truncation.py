@@ -11,7 +11,7 @@ from besovicl.analysis.fits import around, slope_beside_log, width
 from besovicl.assumptions.coefficients import Coefficients, unknown
 from besovicl.assumptions.profile import Profile
 from besovicl.assumptions.series import LEVELS, Series
-from besovicl.assumptions.trends import power_of_n
+from besovicl.assumptions.wording import power_of_n, upper
 from besovicl.bases.protocols import Envelope
 from besovicl.results import Check, Estimate, Evidence, Status
 from besovicl.tasks.prior import Prior
@@ -99,7 +99,7 @@ class Truncation:
             self.log_errors + float(2 * s) * sizes[:-1],
         )
         if ratios.is_bounded:
-            detail = f"the worst task's error is at most {ratios.supremum():.4g} {power_of_n(-2 * s)}"
+            detail = f"the worst task's error is at most {upper(ratios.supremum())} {power_of_n(-2 * s)}"
             return Check(NAME, Status.HOLDS, evidence, detail, ratios.supremum())
         claim = f"the claimed {power_of_n(-2 * s)}"
         detail = f"the worst task's error falls with s = {float(self.exact):.4g}, more slowly than {claim}"

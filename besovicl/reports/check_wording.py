@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from besovicl.assumptions.report import AssumptionReport
-from besovicl.results import Estimate, Status
+from besovicl.results import Estimate, Evidence, Status
 
 Labelled = list[tuple[str, str]]
 
@@ -58,4 +58,7 @@ def conclusion(report: AssumptionReport) -> tuple[str, Labelled]:
 
     rows += [("N", f"≍ {format_rate(report.N)}"), ("T", f"≳ {format_rate(report.T)}")]
     rows.append(("rate", f"{format_rate(report.rate)}, derived with {report.substituted}"))
-    return "holds: the theorem applies.", rows
+    kinds = {check.evidence for check in report.checks}
+    if Evidence.FINITE_SAMPLE in kinds:
+        return "holds: the theorem applies, as far as a sample can show.", rows
+    return f"holds: the theorem applies{', on numerical evidence' * (Evidence.NUMERICAL in kinds)}.", rows

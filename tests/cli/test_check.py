@@ -16,7 +16,7 @@ def table(tmp_path):
 def test_no_options(run_command):
     status, out, _ = run_command("check")
     assert status == 0
-    assert all(words in out for words in ("holds", "r = 0.50", "s = 1.00", "(log n/n)^(2/3)"))
+    assert all(words in out for words in ("holds", "r = 0.50", "s = 1.00", "(log(n)/n)^(2/3)"))
 
 
 def test_json_keys(run_command):
