@@ -12,15 +12,14 @@ from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
 
-from besovicl.errors import InputError, require_affordable, require_choice, require_integer, require_number
+from besovicl.errors import InputError, require_affordable
 from besovicl.networks import checkpoints
 from besovicl.networks.data import PromptDataset, first_weight, tensors_for
 from besovicl.networks.evaluation import Score, predictions, score
+from besovicl.networks.options import Options
 from besovicl.networks.runtime import as_device, seeded
 from besovicl.results import Record
 from besovicl.tasks.family import Prompts
-
-SCHEDULES = ("cosine", "constant")
 
 
 class DivergenceError(InputError):
@@ -66,18 +65,17 @@ def _losses(
     model: nn.Module,
     optimizer: torch.optim.Optimizer,
     tensors: Sequence[Tensor],
-    batch_size: int,
-    rate_after: Callable[[float], float],
+    options: Options,
     epoch: int,
 ) -> Iterator[tuple[float, float]]:
     """Take one epoch's steps. Each yields its batch's loss and share of the prompts."""
     count = len(tensors[0])
-    batches = torch.split(torch.randperm(count).to(tensors[0].device), batch_size)
+    batches = torch.split(torch.randperm(count).to(tensors[0].device), options.batch_size)
     for step, chosen in enumerate(batches):
         x, y, query, label = (tensor[chosen] for tensor in tensors[:4])
         loss = (predictions(model, x, y, query) - label).square().mean()
         _require_finite(math.isfinite(value := loss.item()), epoch)
-        optimizer.param_groups[0]["lr"] = rate_after(epoch - 1 + step / len(batches))
+        optimizer.param_groups[0]["lr"] = options.rate_after(epoch - 1 + step / len(batches))
         optimizer.zero_grad()
         torch.autograd.backward(loss)
         optimizer.step()
@@ -129,10 +127,7 @@ def train(
     >>> training.train_loss < training.history[0].train_loss
     True
     """
-    epochs = require_integer("epochs", epochs, least=1, most=10**6)
-    batch_size = require_integer("batch_size", batch_size, least=1, most=2**31)
-    learning_rate = require_number("learning_rate", learning_rate, above=0, most=1e30)
-    cosine, seed = require_choice("schedule", schedule, SCHEDULES) == "cosine", require_integer("seed", seed)
+    options = Options(epochs, batch_size, learning_rate, schedule, seed)
     place, path = as_device(device), None if checkpoint is None else Path(checkpoint)
     if path and (path.is_dir() or not path.parent.is_dir()):
         raise InputError(f"checkpoint must name a file in a folder that exists; got {str(path)!r}.")
@@ -141,31 +136,24 @@ def train(
     if not weights:
         raise InputError("Every weight of the model is frozen. Call requires_grad_() on those to train.")
     tensors, test_tensors = tensors_for(model, prompts), None if test is None else tensors_for(model, test)
-    _require_room(model, tensors[0], batch_size)
-    optimizer = torch.optim.Adam(weights, lr=learning_rate, fused=True)
+    _require_room(model, tensors[0], options.batch_size)
+    optimizer = torch.optim.Adam(weights, lr=options.learning_rate, fused=True)
     settings = {
         "prompts": checkpoints.fingerprint(tensors),
         "test prompts": test_tensors and checkpoints.fingerprint(test_tensors),
         "trainable weights": sum(weight.numel() for weight in weights),
-        "batch size": batch_size,
-        "learning rate": learning_rate,
-        "schedule": str(schedule),
-        "number of epochs": epochs,
-        "seed": seed,
+        **{name.replace("_", " "): value for name, value in vars(options).items()},
     }
     rows = checkpoints.resume(path, model, optimizer, settings) if path and path.exists() else []
     resumed = len(rows)
 
-    def rate_after(done: float) -> float:
-        return learning_rate * ((1 + math.cos(math.pi * done / epochs)) / 2 if cosine else 1)
-
-    with _progress_bar(progress, resumed, epochs) as show, torch.enable_grad():
-        for epoch in range(resumed + 1, epochs + 1):
+    with _progress_bar(progress, resumed, options.epochs) as show, torch.enable_grad():
+        for epoch in range(resumed + 1, options.epochs + 1):
             total = seen = 0.0
-            with seeded(seed, epoch, place):
-                for loss, share in _losses(model, optimizer, tensors, batch_size, rate_after, epoch):
+            with seeded(options.seed, epoch, place):
+                for loss, share in _losses(model, optimizer, tensors, options, epoch):
                     total, seen = total + loss * share, seen + share
-                    show(epoch - 1 + seen, f"Epoch {epoch}/{epochs}, loss {total / seen:.3g}")
+                    show(epoch - 1 + seen, f"Epoch {epoch}/{options.epochs}, loss {total / seen:.3g}")
             _require_finite(bool(torch.stack([weight.isfinite().all() for weight in weights]).all()), epoch)
             tested = score(model, test_tensors) if test_tensors else None
             _require_finite(not tested or math.isfinite(tested.loss), epoch)
@@ -173,6 +161,6 @@ def train(
             if path:
                 checkpoints.save(path, model, optimizer, settings, rows)
     train_loss = score(model, tensors).loss
-    _require_finite(math.isfinite(train_loss), epochs)
+    _require_finite(math.isfinite(train_loss), options.epochs)
     history = tuple(Epoch(*row) for row in rows)
     return Training(train_loss, score(model, test_tensors) if test_tensors else None, history, resumed)

@@ -1,0 +1,1 @@
+"""Experiments that hold measured risks against the theory."""

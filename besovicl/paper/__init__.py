@@ -1,0 +1,1 @@
+"""The paper: its printed statements, the audit, and its figures."""

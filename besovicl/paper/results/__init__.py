@@ -1,0 +1,5 @@
+"""Stored results of the training experiments at the paper's settings. Reading them does not need PyTorch."""
+
+from besovicl.paper.results.store import NAMES, StoredResult, load_result
+
+__all__ = ["NAMES", "StoredResult", "load_result"]

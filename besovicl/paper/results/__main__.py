@@ -1,0 +1,51 @@
+"""`python -m besovicl.paper.results NAME ...` makes the stored results again."""
+
+import os
+import platform
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from besovicl.errors import InputError, MissingExtraError, require_choice
+from besovicl.experiments.coarser import coarser_sweep
+from besovicl.experiments.training import training_curves, training_sweep
+from besovicl.paper.results.store import NAMES, StoredResult, save_result
+from besovicl.reports.text import printable
+
+
+def _experiment(name: str, runs: Path, workers: int, options: dict[str, Any]) -> Any:
+    kind, _, sampler = name.partition("-")
+    if kind == "figure2":
+        return training_curves(runs, sampler=sampler, **options)
+    if kind == "figure3":
+        return training_sweep(runs, sampler=sampler, workers=workers, **options)
+    return coarser_sweep(runs, workers=workers, **options)
+
+
+def remake(
+    names: Annotated[list[str], typer.Argument(help=f"Any of {', '.join(NAMES)}.")],
+    preset: Annotated[str, typer.Option(help="paper, or quick for a reduced run.")] = "paper",
+    device: Annotated[str, typer.Option(help="cpu, cuda or cuda:INDEX.")] = "cpu",
+    workers: Annotated[int, typer.Option(help="Processes for Figure 3 and the coarser basis.")] = 1,
+    out: Annotated[Path, typer.Option(help="The folder for NAME.json, and for the runs to resume.")] = Path("results"),
+) -> None:
+    """Run training experiments, and write each result to NAME.json."""
+    try:
+        for name in names:
+            require_choice("NAME", name, NAMES)
+        from besovicl.networks.runtime import describe_device
+
+        hardware = f"{describe_device(device)}, {os.cpu_count()} {platform.machine()} cores"
+        for name in names:
+            record = _experiment(name, out / "runs", workers, {"preset": preset, "device": device, "progress": True})
+            command = f"python -m besovicl.paper.results {name} --preset {preset} --device {device} --workers {workers}"
+            print(printable(str(save_result(name, StoredResult(record, command, hardware), out))))
+    except (InputError, MissingExtraError, OSError) as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        raise typer.Exit(2) from None
+
+
+if __name__ == "__main__":
+    typer.run(remake)

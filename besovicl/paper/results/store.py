@@ -1,0 +1,88 @@
+"""The stored format: one strict JSON file a result, with one line a run."""
+
+import json
+import os
+import typing
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from besovicl._version import __version__
+from besovicl.errors import InputError, require_choice
+from besovicl.experiments.coarser_records import CoarserSweep
+from besovicl.experiments.training_records import TrainingCurves, TrainingSweep
+from besovicl.experiments.training_tasks import SAMPLERS
+from besovicl.results import Record, plain
+from besovicl.sweeps import write_atomically
+
+FORMAT = "besovicl-result"
+FORMAT_VERSION = 1
+_KINDS = {"figure2": TrainingCurves, "figure3": TrainingSweep, "coarser": CoarserSweep}
+NAMES = (*(f"{figure}-{sampler}" for figure in ("figure2", "figure3") for sampler in SAMPLERS), "coarser")
+
+
+@dataclass(frozen=True, repr=False)
+class StoredResult(Record):
+    """An experiment's `record`, with the `command` and `hardware` that made it."""
+
+    record: Any
+    command: str
+    hardware: str
+
+
+def _packed(value: Any) -> Any:
+    """Records become rows, and numbers keep five digits."""
+    if isinstance(value, Record):
+        return _packed(tuple(vars(value).values()))
+    if isinstance(value, tuple):
+        return [_packed(item) for item in value]
+    return plain(float(f"{value:.5g}") if isinstance(value, float) else value)
+
+
+def _unpacked(kind: Any, value: Any) -> Any:
+    if typing.get_origin(kind) is tuple:
+        return tuple(_unpacked(typing.get_args(kind)[0], item) for item in value)
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(*(_unpacked(*pair) for pair in zip(typing.get_type_hints(kind).values(), value, strict=True)))
+    return kind(value)
+
+
+def save_result(name: str, result: StoredResult, directory: str | os.PathLike[str]) -> Path:
+    content = {"format": FORMAT, "format_version": FORMAT_VERSION, "besovicl_version": __version__}
+    content |= {"command": result.command, "hardware": result.hardware}
+    for field, value in vars(result.record).items():
+        first = value[0] if isinstance(value, tuple) else value
+        if isinstance(first, Record):
+            content[f"{field}_columns"] = list(vars(first))
+        content[field] = _packed(value)
+    lines = [f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in content.items()]
+    text = ",\n".join(lines).replace('], ["', '],\n  ["')
+    path = Path(directory, f"{name}.json")
+    write_atomically(path, f"{{\n{text}\n}}\n".encode())
+    return path
+
+
+def load_result(name: str, *, directory: str | os.PathLike[str] | None = None) -> StoredResult:
+    """One of `NAMES`, as shipped with besovicl, or from a `directory` that `python -m besovicl.paper.results` wrote.
+
+    Examples
+    --------
+    >>> sweep = load_result("figure3-tensor").record
+    >>> sweep.setting.n, len({run.seed for run in sweep.runs})
+    (512, 5)
+    """
+    kind = _KINDS[require_choice("name", name, NAMES).partition("-")[0]]
+    path = Path(Path(__file__).parent if directory is None else directory, f"{name}.json")
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] != FORMAT:
+            raise ValueError
+        if content["format_version"] <= FORMAT_VERSION:
+            record = _unpacked(kind, [content[field] for field in typing.get_type_hints(kind)])
+            return StoredResult(record, content["command"], content["hardware"])
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        raise InputError(f"{path} is damaged, or is not a besovicl result. Run its experiment again.") from None
+    raise InputError(
+        f"{path} has format version {content['format_version']}, and this besovicl reads up to {FORMAT_VERSION}. "
+        "Upgrade besovicl."
+    )

@@ -1,0 +1,72 @@
+"""The paper's Figures 2 and 3."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from besovicl.errors import require_choice, require_instance
+from besovicl.experiments.training_records import AXES, MODELS, TrainingCurves, TrainingSweep
+from besovicl.plots.style import COLOURS, MARKERS
+from besovicl.results import Estimate
+
+MEAN_LABEL: dict[str, Any] = {"color": "black", "linestyle": ":", "label": "mean label"}
+_LABELS = {"linear": "(a) linear", "softmax": "(b) softmax", "full": "(c) full"}
+_AXIS_LABELS = {"width": "width $N$", "n": "context length $n$", "tasks": "pretraining tasks $T$"}
+
+
+def _style(model: str) -> dict[str, Any]:
+    return {"color": COLOURS[MODELS.index(model)], "marker": MARKERS[MODELS.index(model)]}
+
+
+def _legend(ax: Axes) -> None:
+    kinds = Line2D([], [], color="grey", label="training"), Line2D([], [], color="grey", linestyle="--", label="test")
+    ax.legend(handles=[*ax.get_legend_handles_labels()[0], *kinds], ncols=2, columnspacing=1, loc="upper right")
+    low, high = ax.get_ylim()
+    ax.set_ylim(low, high * (high / low) ** 0.3)  # room for the legend
+
+
+def plot_medians(ax: Axes, medians: Mapping[int, Estimate], *, band: bool = False, **style: Any) -> None:
+    """Medians on log axes, with the range over seeds as a band. A median that diverged is a cross on the top edge."""
+    places = list(medians)
+    value, lower, upper = np.array([[one.value, one.lower, one.upper] for one in medians.values()]).T
+    ax.loglog(places, np.where(np.isfinite(value), value, np.nan), **style)
+    if band:
+        ax.fill_between(places, lower, upper, color=style["color"], alpha=0.15, linewidth=0)
+    if diverged := [place for place in places if math.isinf(medians[place].value)]:
+        ax.plot(
+            diverged, [1] * len(diverged), "x", color=style["color"], transform=ax.get_xaxis_transform(), clip_on=False
+        )
+    ax.set_xticks(places, [str(place) for place in places])
+    ax.xaxis.set_minor_locator(NullLocator())
+
+
+def plot_training_curves(ax: Axes, record: TrainingCurves) -> None:
+    """Figure 2: training (solid) and test (dashed) loss by epoch, with the mean label's test loss."""
+    require_instance("record", record, TrainingCurves, "load_result('figure2-tensor').record")
+    for curve in record.curves:
+        epochs = range(1, len(curve.train_loss) + 1)
+        style = _style(curve.model) | {"markevery": max(1, len(epochs) // 5)}
+        ax.semilogy(epochs, curve.train_loss, label=_LABELS[curve.model] + ("" if epochs else ", diverged"), **style)
+        ax.semilogy(epochs, curve.test_loss, linestyle="--", markerfacecolor="white", **style)
+    ax.axhline(record.mean_label_loss, **MEAN_LABEL)
+    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    ax.set(xlabel="epoch", ylabel="loss")
+    _legend(ax)
+
+
+def plot_training_sweep(ax: Axes, record: TrainingSweep, *, axis: str = "tasks") -> None:
+    """A panel of Figure 3: median training (solid) and test (dashed) loss against "width", "n" or "tasks"."""
+    require_instance("record", record, TrainingSweep, "load_result('figure3-tensor').record")
+    require_choice("axis", axis, AXES)
+    for model in MODELS:
+        plot_medians(ax, record.medians(axis, model, "train_loss"), label=_LABELS[model], **_style(model))
+        tested = record.medians(axis, model, "test_loss")
+        plot_medians(ax, tested, linestyle="--", markerfacecolor="white", **_style(model))
+    plot_medians(ax, record.medians(axis, MODELS[0], "mean_label_loss"), **MEAN_LABEL)
+    ax.set(xlabel=_AXIS_LABELS[axis], ylabel=f"loss after {record.setting.epochs} epochs")
+    _legend(ax)
