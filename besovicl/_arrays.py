@@ -32,7 +32,8 @@ def as_floats(name: str, values: ArrayLike) -> Floats:
     """A C-ordered float64 array. Text, complex numbers and masked entries are refused rather than coerced."""
     try:
         array = np.asarray(values)
-        if array.dtype.kind not in "biufO" or np.ma.is_masked(values):
+        has_text = array.dtype == object and any(isinstance(entry, str | bytes) for entry in array.flat)
+        if has_text or array.dtype.kind not in "biufO" or np.ma.is_masked(values):
             raise TypeError
         return np.asarray(array, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError):

@@ -20,6 +20,7 @@ _SMALL = 200
 _LARGE = 1200  # past this, a full eigensolver takes seconds in one call that Ctrl-C cannot stop
 _NARROW = 40
 _NUDGE = 1e-11
+_BISECTED = 1e-12
 _CHEAP_FACTOR = 1e9  # operations
 _FIX = "Use a lower level."
 _blas = functools.cache(ThreadpoolController)
@@ -64,7 +65,8 @@ def greatest(matrix: Matrix) -> Extreme:
     band = Band(matrix)
     if band.width <= _NARROW:
         ceiling = float(abs(matrix).sum(axis=1).max()) * (1 + 1e-9)
-        return Extreme(ceiling - least_eigenvalue(shifted(-band.packed(), -ceiling), tolerance=1e-12))
+        gap = least_eigenvalue(shifted(-band.packed(), -ceiling), tolerance=_BISECTED)
+        return Extreme(ceiling - gap, _BISECTED * gap)
     with _blas().limit(limits=1):  # idle BLAS threads spin, and would slow the kernel's
         return Extreme(*lanczos_greatest(_product(matrix), size))
 
@@ -115,7 +117,8 @@ def _least_banded(band: Band) -> Extreme:
         return Extreme(0.0, vector=null)
     solve = functools.partial(band.solve, factor)
     if band.width <= _NARROW:
-        found = Extreme(least_eigenvalue(packed, tolerance=1e-12))
+        value = least_eigenvalue(packed, tolerance=_BISECTED)
+        found = Extreme(value, _BISECTED * value)
     else:
         found = Extreme(*_least_from_inverse(solve, band.size))
     # Where eigenvalues cluster, only a shift close to the least singles out its vector.

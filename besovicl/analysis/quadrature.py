@@ -18,7 +18,7 @@ from besovicl.measures.panels import Panels, Rule
 from besovicl.measures.uniform import is_uniform
 
 _TOLERANCE = 1e-10
-_REFINING_BUDGET = 4e9  # operations that one further refinement may cost
+_REFINING_BUDGET = 6e9  # operations that one further refinement may cost
 _FEWEST_POINTS = 2**14  # two coarse rules can agree because both miss the same jump
 _MOST_POINTS = 2**18
 _GRID_DEGREES = {1: 15, 2: 11, 3: 7}

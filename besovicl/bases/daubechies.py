@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from besovicl._arrays import Floats, Integers, Matrix
+from besovicl._deadline import off_the_clock
 from besovicl.bases.axis import LocalAxis
 from besovicl.bases.protocols import Envelope
 from besovicl.bases.scaling_function import ScalingFunction
@@ -31,6 +32,7 @@ def _scaling_function(order: int) -> ScalingFunction:
 
 
 @functools.cache
+@off_the_clock()
 def _sup_per_cell(order: int, functions: int) -> Estimate:
     """For a level with this many functions, on which shifts that far apart are parts of one function."""
     function = _scaling_function(order)

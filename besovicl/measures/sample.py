@@ -74,12 +74,14 @@ def _scaled(raw: Floats, scale: str, names: Sequence[str], locate: Callable[[int
     if not np.isfinite(raw).all():
         row, column = np.argwhere(~np.isfinite(raw))[0]
         raise InputError(f"{locate(row)}: {names[column]} is {raw[row, column]}. Correct or remove that row.")
-    half = raw / 2  # the range of the halves cannot overflow
-    low, spread = half.min(axis=0), np.ptp(half, axis=0)
-    if not spread.all():
-        raise InputError(f"{names[int(spread.argmin())]} is constant, so it cannot be scaled. Leave that column out.")
+    low, high = raw.min(axis=0), raw.max(axis=0)
+    if (low == high).any():
+        raise InputError(
+            f"{names[int((low == high).argmax())]} is constant, so it cannot be scaled. Leave that column out."
+        )
     if scale == "minmax":
-        return np.asarray((half - low) / spread)
+        shrink = np.where(np.maximum(-low, high) > 1e300, 0.5, 1)  # the range of the halves cannot overflow
+        return np.asarray((raw * shrink - low * shrink) / (high * shrink - low * shrink))
     return np.column_stack([_mid_ranks(column) for column in raw.T])
 
 
