@@ -1,0 +1,52 @@
+"""What the benchmarks share: timing, peak memory, agreement and Markdown."""
+
+import time
+import tracemalloc
+
+
+def seconds(work):
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def best_time(work, *, budget=3):
+    """The least wall time of as many runs as start within `budget` seconds, and the result."""
+    times = []
+    while sum(times) < budget:
+        elapsed, result = seconds(work)
+        times.append(elapsed)
+    return min(times), result
+
+
+def peak_bytes(work):
+    """The most memory that Python and NumPy held at once, beyond what they held before."""
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def require_agreement(ours, theirs, tolerance):
+    """The largest difference, relative to the largest entry. A fast wrong answer ends the run."""
+    difference = abs(ours - theirs).max() / abs(theirs).max()
+    if not difference <= tolerance:
+        raise SystemExit(f"The answers differ by {difference:.1e}; at most {tolerance:.0e} is allowed.")
+    return difference
+
+
+def show_time(value):
+    return f"{value:.2f} s" if value >= 1 else f"{value * 1e3:.3g} ms"
+
+
+def show_bytes(count):
+    return f"{count / 1e6:,.0f} MB" if count >= 1e7 else f"{count / 1e6:.2g} MB"
+
+
+def print_table(headings, rows):
+    print("| " + " | ".join(headings) + " |\n" + "|---" * len(headings) + "|")
+    for row in rows:
+        print("| " + " | ".join(row) + " |", flush=True)
+    print()
