@@ -69,17 +69,21 @@ def _uniform_axis_grams(axes: Sequence[LocalAxis]) -> list[Matrix]:
     return [density_gram([axis], UNIT_INTERVAL) for axis in axes]
 
 
-def _local_block(features: FeatureMap, axes: Sequence[LocalAxis], law: Factor) -> GramBlock | None:
-    reference = functools.partial(_uniform_axis_grams, axes)
+def _local_block(axes: Sequence[LocalAxis], law: Factor) -> GramBlock | None:
+    products = [axis.bernstein_products() for axis in axes if isinstance(axis, PolynomialPieces)]
+    block = functools.partial(
+        GramBlock,
+        reference=functools.partial(_uniform_axis_grams, axes),
+        keeps_digits="values" if products else "nothing",  # a spline's entries are sums of positive terms
+    )
     if isinstance(law, ContinuousFactor):
         # The law's error is a share of its whole mass, and may all fall in one slab of cells where the density is low.
         error = law.quadrature_error * max(axis.cells for axis in axes)
         if error + 1e-14 <= _TRUSTED * law.bounds.lower:
-            return GramBlock(density_gram(axes, law), error / law.bounds.lower, reference=reference)
-        return GramBlock(density_gram(axes, law, 1), law.quadrature_error, density_gram(axes, law), reference=reference)
-    products = [axis.bernstein_products() for axis in axes if isinstance(axis, PolynomialPieces)]
+            return block(density_gram(axes, law), error / law.bounds.lower)
+        return block(density_gram(axes, law, 1), law.quadrature_error, density_gram(axes, law))
     if isinstance(law, PointSet) and products:
-        return GramBlock(sample_gram(axes, products, law.points), points=law, reference=reference)
+        return block(sample_gram(axes, products, law.points), points=law)
     return None
 
 
@@ -121,7 +125,7 @@ def _integrated(features: FeatureMap, other: FeatureMap, measure: Measure) -> Gr
     law = measure.factors[0] if len(measure.factors) == 1 else None
     if law and isinstance(features, Separable) and isinstance(other, Separable):
         local = [axis for axis in features.axes if isinstance(axis, LocalAxis)]
-        if local and other is features and (block := _local_block(features, local, law)):
+        if local and other is features and (block := _local_block(local, law)):
             return block
         rough = not all(axis.smooth for axis in features.axes)
         if rough and other is not features and (common := _common_refinement(features.axes, other.axes)):

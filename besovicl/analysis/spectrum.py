@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -52,6 +53,8 @@ class GramBlock:
     points: PointSet | None = None
     reference: Callable[[], Sequence[Matrix]] | None = None
     known_supports: bool = True  # otherwise a function may hide between the nodes
+    # What keeps its relative accuracy however small it is: "values" and entries, the "entries" alone, or "nothing".
+    keeps_digits: Literal["values", "entries", "nothing"] = "entries"
     sharper: Callable[[], Extreme | None] | None = None  # the least eigenvalue, found without the rounded entries
 
     @property
@@ -69,7 +72,7 @@ class GramBlock:
     @functools.cached_property
     def lowest(self) -> _Least:
         diagonal = self.matrix.diagonal()
-        empty = np.flatnonzero(diagonal <= 0)
+        empty = np.flatnonzero(diagonal == 0)
         if len(empty):
             doubt = 0.0 if self.known_supports else _EPSILON * float(diagonal.max() or 1)
             return _Least(0.0, doubt, tuple(empty.tolist()), "empty")
@@ -77,14 +80,20 @@ class GramBlock:
             return _Least(
                 0.0, 0.0, (), f"{self.points.distinct:,} distinct points cannot fix {len(diagonal):,} functions"
             )
+        if diagonal.min() <= self._noise(0.0):
+            return _Least(0.0, 2 * self._noise(0.0), (int(diagonal.argmin()),))
         found, rounding = self._least_of_entries()
         change = 0.0
         if self.coarser is not None and found.value > rounding:
-            change = 4 * abs(GramBlock(self.coarser, reference=self.reference).lowest.value - found.value)
+            change = 4 * abs(
+                GramBlock(self.coarser, reference=self.reference, keeps_digits=self.keeps_digits).lowest.value
+                - found.value
+            )
         if rounding > _SHARP_ENOUGH * found.value and self.sharper:
             sharper = self.sharper()
             if sharper and sharper.error < rounding:
                 found, rounding, change = sharper, 0.0, change if change > 8 * rounding else 0.0
+        rounding += self._noise(found.value)
         functions: tuple[int, ...] = ()
         if found.vector is not None:
             weights = np.abs(found.vector) * np.sqrt(diagonal)
@@ -93,6 +102,16 @@ class GramBlock:
         if found.value <= rounding:
             return _Least(0.0, 2 * rounding, functions)
         return _Least(found.value, found.error + rounding + change + self.quadrature_error * found.value, functions)
+
+    def _noise(self, eigenvalue: float) -> float:
+        """The effect of errors that do not shrink with what they affect, such as sin(pi) coming out as 1e-16."""
+        if self.keeps_digits == "values":
+            return 0.0
+        largest = float(self.matrix.diagonal().max())
+        if self.keeps_digits == "nothing":
+            return 256 * _EPSILON * largest
+        in_values = 64 * _EPSILON * math.sqrt(self.matrix.shape[0] * largest)
+        return in_values * (in_values + 2 * math.sqrt(eigenvalue))
 
     def _least_of_entries(self) -> tuple[Extreme, float]:
         """The least eigenvalue of the stored matrix, and how far rounding its entries may have moved it."""

@@ -145,6 +145,29 @@ def test_singular_although_every_function_has_points(level):
     assert found.lowest_error < 1e-12
 
 
+@pytest.mark.parametrize(
+    ("features", "points"),
+    [
+        (bi.FourierBasis().at(1), [0, 0.5, 1]),
+        (bi.FourierBasis().at(2), [0, 1 / 6, 2 / 6, 3 / 6, 4 / 6, 5 / 6, 1]),
+        (bi.SequenceBasis([1]).at(2), [0, 0.5, 1]),
+        (bi.CustomBasis(lambda x, _: np.sin(np.pi * x * [0.5, 2])).at(0), [0, 0.5, 1]),
+        (bi.DaubechiesBasis(2).at(3), np.array([0, 3, 4, 4.5, 5, 5.5, 6, 7]) / 8),
+    ],
+)
+def test_rounding_noise_in_a_function_is_not_taken_for_mass(features, points):
+    found = bi.gram(features, bi.Sample(points)).spectrum()
+    assert found.lowest == 0
+    assert found.lowest_error < 1e-13
+
+
+@pytest.mark.parametrize("cells", [15, 17, 18, 19])
+def test_a_daubechies_function_is_certainly_empty_only_if_its_whole_support_is(cells):
+    found = bi.gram(bi.DaubechiesBasis(10).at(6), bi.Density(lambda x: x > cells / 64)).spectrum()
+    assert found.lowest == 0
+    assert (found.lowest_error == 0) == (cells == 19)
+
+
 def test_too_few_distinct_points():
     found = spectrum(3, 0, bi.Sample([0.1, 0.5, 0.9] * 100))
     assert (found.lowest, found.lowest_error) == (0, 0)

@@ -27,9 +27,8 @@ def command(arguments):
 
 
 def run(arguments, status, **environment):
-    elapsed, done = seconds(
-        lambda: subprocess.run(command(arguments), env=os.environ | environment, capture_output=True)
-    )
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment  # an installed package has its bytecode
+    elapsed, done = seconds(lambda: subprocess.run(command(arguments), env=environment, capture_output=True))
     if done.returncode != status:
         raise SystemExit(f"besovicl {arguments} exited {done.returncode}, not {status}:\n{done.stderr.decode()}")
     return elapsed
