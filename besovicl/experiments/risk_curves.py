@@ -19,8 +19,9 @@ from besovicl.tasks import TaskFamily
 
 _POINTS, _MOST_POINTS = 25, 10_000
 _SCAN = np.geomspace(1, LONGEST_CONTEXT, 181)
-_CHOSEN_SHARE, _TOLERATED_SHARE = 0.1, 0.25  # of the risk, owed to the finest level and the depth
-_SETTLED_PER_AXIS, _EARLY_PER_AXIS = 8, 5  # functions in effective use
+_CHOSEN_SHARE, _TOLERATED_SHARE = 0.15, 0.25  # of the risk, owed to the finest level and the depth
+_SETTLED_PER_AXIS = 8  # functions in effective use
+_EARLY_ON_LINE, _EARLY_PER_AXIS = 2, 4  # in more dimensions, more of those functions lie on the boundary
 _DRIFT = 0.02
 
 
@@ -93,7 +94,8 @@ def _choose_range(ladder: Ladder, attention: str) -> tuple[Floats, bool]:
     axes = min(prior.dim, float(prior._doubling)) if max(prior.basis._anisotropy) == 1 else prior.dim
     per_axis = _functions_in_use(ladder, starts) ** (1 / max(1, axes))
     start = starts[per_axis >= _SETTLED_PER_AXIS].min(initial=starts[-1])
-    return np.unique(np.geomspace(start, last, _POINTS).round()), bool(per_axis[-1] < _EARLY_PER_AXIS)
+    early = per_axis[-1] < (_EARLY_PER_AXIS if axes > 1 else _EARLY_ON_LINE)
+    return np.unique(np.geomspace(start, last, _POINTS).round()), bool(early)
 
 
 def _level_in_use(ladder: Ladder, n: float) -> float:

@@ -1,6 +1,5 @@
 """The exact risk at every affordable level of a basis, on tasks deep enough to show a rate."""
 
-import copy
 import math
 
 import numpy as np
@@ -23,8 +22,8 @@ def with_depth(tasks: TaskFamily, depth: int) -> TaskFamily:
     """The same family with this depth, unless the user chose one or the pool is drawn already."""
     if tasks.prior._depth is not None or tasks.pool is not None:
         return tasks
-    prior = copy.copy(tasks.prior)
-    prior._depth = prior.depth = min(max(depth, prior.basis.first_level), prior.basis._last_level)
+    basis = tasks.prior.basis
+    prior = tasks.prior._altered(depth=min(max(depth, basis.first_level), basis._last_level))
     return TaskFamily(prior, tasks.measure, noise=tasks.noise)
 
 

@@ -24,9 +24,9 @@ from besovicl.sweeps import grid
 from besovicl.tasks import TaskFamily
 
 Runner = Callable[[list[dict[str, Any]]], list[Any]]
-AMPLE = 6  # T / N^2 from which a run enters the fit
+AMPLE = 8  # T / N^2 from which a run enters the fit
 MOST_SEEDS = 10_000
-_PROMPTS = (128, 512, 2048, 8192, 32768)
+_PROMPTS = (64, 128, 256, 512, 1024, 2048, 4096, 8192, 32768)
 _MOST_FEATURES, _MOST_LEVELS = 36, 4
 
 
@@ -35,7 +35,7 @@ class PretrainingCurve(Record):
     """`excess[i, j]` is the risk above `optimal[i]` after least squares with `N[i]` features on `T[j]` prompts.
 
     It is a geometric mean over `seeds` runs. The slopes come from one regression on the converged runs with
-    T >= 6 N^2, with 95% intervals. `threshold[i]` is the T from which the excess is below the optimal risk, or NaN.
+    T >= 8 N^2, with 95% intervals. `threshold[i]` is the T from which the excess is below the optimal risk, or NaN.
     """
 
     n: int
@@ -153,7 +153,7 @@ def risk_against_tasks(
     notes = []
     if missing := [name for name in ("T", "N") if name not in fits]:
         notes.append(
-            f"The pretraining excess has no slope in {' or '.join(missing)}: that takes several runs at two values with "
+            f"The pretraining excess has no slope in {' or '.join(missing)}: that takes runs at two values with "
             f"T >= {AMPLE} N^2, and N is {', '.join(map(str, sizes))}."
         )
     if not converged.all():

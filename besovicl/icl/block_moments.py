@@ -101,6 +101,21 @@ def _integrals(rule: Rule, features: FeatureMap, part: Part, *, with_cross: bool
     return sums
 
 
+def _resolve(rule: Rule, features: FeatureMap, covariance: Floats) -> tuple[Floats, Floats, float]:
+    """`orthonormalise`, unless rounding blurs a direction that it keeps or hides one that it leaves out."""
+    whiten, colour, least = orthonormalise(covariance)
+    norms, hidden = np.sqrt(covariance.diagonal()), 0.0
+    if len(whiten) < np.count_nonzero(norms):
+        # The values of a combination keep twice the digits that the Gram matrix does.
+        mixture = np.random.default_rng(0).standard_normal(len(norms)) / np.where(norms > 0, norms, np.inf)
+        null = mixture - whiten.T @ (colour.T @ mixture)
+        for patch in rule.patches():
+            hidden += patch.weights.ravel() @ np.square(apply_kronecker(patch.designs(features), null[:, None])[0])
+    if least < _RESOLVED or hidden > 1e4 * len(norms) * _EPSILON**2 / least:
+        raise InputError("These features are too close to dependent for double precision. Use a lower degree or level.")
+    return whiten, colour, least
+
+
 def _on_rule(rule: Rule, features: FeatureMap, parts: Sequence[Part], *, nested: bool) -> BlockMoments:
     measure = rule.measure
     by_axis = measure.dim == len(measure.factors) and all(isinstance(own, TensorSubset) for own in rule.maps)
@@ -114,12 +129,7 @@ def _on_rule(rule: Rule, features: FeatureMap, parts: Sequence[Part], *, nested:
             own[0] = gram(features, measure, other=part.functions).to_dense()
             own[1] = own[1] + own[2] * (exact - covariance)
         covariance = exact
-    whiten, colour, least = orthonormalise(covariance)
-    if least < _RESOLVED:
-        raise InputError(
-            f"These features are too close to dependent for double precision: their scaled Gram matrix has condition "
-            f"number {1 / least:.1e}. Use a lower degree or level."
-        )
+    whiten, colour, least = _resolve(rule.for_only(features), features, covariance)
     found = []
     for part, (cross, fourth, energy) in zip(parts, sums, strict=True):
         cross = part.select(cross)

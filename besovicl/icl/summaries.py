@@ -1,8 +1,10 @@
 """Drawing prompts and reducing each to what linear attention sees of it."""
 
 import math
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from besovicl.kernels.threads import run_spans, spans
 from besovicl.tasks import TaskFamily, Tasks
 
 _BATCH_ENTRIES = 2**22
-_SPAN_ENTRIES = 2**19
+_SPAN_ENTRIES = 2**18
 _WIDEST_ROW = 2**14  # the kernel's scratch space holds a few hundred rows
 
 
@@ -45,27 +47,40 @@ def describe_splines(features: FeatureMap, points: int) -> Splines | None:
 
 
 def _fused(
-    points: Floats, noise: Floats, tasks: Splines, coefficients: Floats, features: Splines, size: int
-) -> tuple[Floats, Floats]:
-    means, targets = np.zeros((len(points), size)), np.empty(len(points))
-    arguments = read_only(points.reshape(len(points), -1)), read_only(noise), tasks, read_only(coefficients), features
-    step = _SPAN_ENTRIES // (noise.shape[1] * len(features[3]))
-    run_spans(lambda start, stop: simulate_prompts(*arguments, start, stop, means, targets), spans(len(points), step))
-    return means, targets
+    points: Floats, noise: Callable[[int], Floats], tasks: Splines, coefficients: Floats, features: Splines, size: int
+) -> Summaries:
+    count, length, _ = points.shape
+    flat, coefficients = read_only(points.reshape(count, -1)), read_only(coefficients)
+    means, label, target = np.zeros((count, size)), np.empty(count), np.empty(count)
+    pieces = spans(count, _SPAN_ENTRIES // (length * max(len(tasks[3]), len(features[3]))))
+    waiting, turn = iter(pieces), threading.Lock()
+
+    def job(*_: int) -> None:
+        with turn:  # noise is drawn in the order of the prompts, whichever thread comes first
+            start, stop = next(waiting)
+            own = read_only(noise(stop - start))
+        rows = slice(start, stop)
+        simulate_prompts(flat[rows], own, tasks, coefficients[rows], features, means[rows], target[rows])
+        label[rows] = target[rows] + own[:, -1]
+
+    run_spans(job, pieces)
+    return Summaries(read_only(points[:, -1]), means, label, target)
 
 
-def _summarise(features: FeatureMap, tasks: Tasks, points: Floats, noise: Floats, total: int) -> Summaries:
+def _summarise(
+    features: FeatureMap, tasks: Tasks, points: Floats, noise: Callable[[int], Floats], total: int
+) -> Summaries:
     own, theirs = describe_splines(features, total), describe_splines(tasks.basis.at(tasks.depth), total)
     if own and theirs:
-        means, target = _fused(points, noise, theirs, tasks.aggregated(), own, features.size)
+        return _fused(points, noise, theirs, tasks.aggregated(), own, features.size)
+    clean = tasks.evaluate(points)
+    labels = clean + noise(len(points))
+    if own:  # finished labels pass through the kernel as the noise on a task that is zero
+        rows, zero = iter(labels), np.zeros((len(points), features.size))
+        means = _fused(points, lambda count: np.array([*islice(rows, count)]), own, zero, own, features.size).means
     else:
-        clean = tasks.evaluate(points)
-        labels, target = clean + noise, clean[:, -1]
-        if own:  # finished labels pass through the kernel as the noise on a task that is zero
-            means, _ = _fused(points, labels, own, np.zeros((len(points), features.size)), own, features.size)
-        else:
-            means = context_means(features, points[:, :-1], labels[:, :-1])
-    return Summaries(read_only(points[:, -1]), means, target + noise[:, -1], target)
+        means = context_means(features, points[:, :-1], labels[:, :-1])
+    return Summaries(read_only(points[:, -1]), means, labels[:, -1], clean[:, -1])
 
 
 def require_drawable(features: FeatureMap, tasks: TaskFamily, count: int, n: int) -> None:
@@ -84,4 +99,5 @@ def summaries(features: FeatureMap, tasks: TaskFamily, count: int, n: int, seed:
     """Batches for the very prompts that ``tasks.prompts(count, n=n, seed=seed)`` gives."""
     for drawn, points, noise in tasks._draws(count, n, seed):
         for start, stop in spans(len(points), _BATCH_ENTRIES // features.size):
-            yield _summarise(features, drawn[start:stop], points[start:stop], noise[start:stop], count * n)
+            yield _summarise(features, drawn[start:stop], points[start:stop], noise, count * n)
+        del drawn, points  # so that the next batch can reuse their memory

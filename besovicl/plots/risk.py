@@ -47,9 +47,15 @@ def plot_risk_against_n(ax: Axes, curve: ContextCurve, derived: DerivedExponents
         n, risk = curve.n[0], curve.risk[0]
         if derived.risk_in_n is not None:
             _guide(
-                ax, curve.n, (n, 2 * risk), derived.risk_in_n, _derived("upper bound", derived.risk_in_n, derived, 3)
+                ax,
+                curve.n,
+                (n, 2 * risk),
+                derived.risk_in_n,
+                _derived("as the upper bound", derived.risk_in_n, derived, 3),
             )
-        _guide(ax, curve.n, (n, risk / 2), derived.lower_bound, f"lower bound, slope {derived.lower_bound:.3f}", ":")
+        _guide(
+            ax, curve.n, (n, risk / 2), derived.lower_bound, f"as the lower bound, slope {derived.lower_bound:.3f}", ":"
+        )
     warning = " (range too early)" if curve.too_early else " (range too late)" if curve.too_late else ""
     _finish(ax, "context length $n$", "risk", f"Risk against $n${warning}", "lower left")
 

@@ -1,7 +1,7 @@
 """Prompts: a task's noisy labels at random inputs, and one query."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,22 +85,26 @@ class TaskFamily:
             return self.prior.sample(count, seed=generator)
         return self._pool_tasks[generator.integers(len(self._pool_tasks), size=count)]
 
-    def _draws(self, count: int, n: int, seed: Seed) -> Iterator[tuple[Tasks, Floats, Floats]]:
-        """Batches of tasks, with inputs (batch, n + 1, dim) and noise (batch, n + 1). The last point is the query."""
+    def _draws(self, count: int, n: int, seed: Seed) -> Iterator[tuple[Tasks, Floats, Callable[[int], Floats]]]:
+        """Batches of tasks and inputs (batch, n + 1, dim), the query last, with a function that draws rows of noise.
+
+        Draw all of a batch's noise before the next batch. It may come in parts, which are quicker to allocate.
+        """
         per_prompt = (n + 1) * self.dim + self.prior.basis.at(self.prior.depth).size
         require_affordable("One prompt", "Use a smaller n or depth.", memory=64 * per_prompt)
         require_affordable("These prompts", "Use fewer, or a smaller n or depth.", operations=100 * count * per_prompt)
         generator = as_generator(seed)
         for start, stop in spans(count, _BATCH_ENTRIES // per_prompt):
-            shape = stop - start, n + 1
-            tasks = self._tasks(stop - start, generator)
-            points = self.measure.sample(shape[0] * shape[1], seed=generator).reshape(*shape, self.dim)
-            yield tasks, points, self.noise._draw(shape, generator)
+            yield (
+                self._tasks(stop - start, generator),
+                self.measure.sample((stop - start) * (n + 1), seed=generator).reshape(-1, n + 1, self.dim),
+                lambda rows: self.noise._draw((rows, n + 1), generator),
+            )
 
     def _batches(self, count: int, n: int, seed: Seed) -> Iterator[Prompts]:
         for tasks, points, noise in self._draws(count, n, seed):
             clean = tasks.evaluate(points)
-            labels = clean + noise
+            labels = clean + noise(len(points))
             yield Prompts(points[:, :-1], labels[:, :-1], points[:, -1], labels[:, -1], clean[:, -1])
 
     def prompts(self, count: int, *, n: int, seed: Seed = 0) -> Prompts:

@@ -79,7 +79,7 @@ def _save(study: "RiskStudy", picture: Path, folder: Path | None) -> None:
 def risk(
     options: SettingOptions,
     n: Annotated[str | None, Option(help=f"{_N_HELP} [default: chosen]")] = None,
-    tasks: Annotated[str | None, Option(help="Numbers T of pretraining tasks. [default: 128 to 32768]")] = None,
+    tasks: Annotated[str | None, Option(help="Numbers T of pretraining tasks. [default: 64 to 32768]")] = None,
     noise: Annotated[float, Option(help="Half-width of uniform noise, or standard deviation of Gaussian.")] = 0.1,
     noise_law: Annotated[str, Option(help="uniform or gaussian.")] = "uniform",
     attention: Annotated[str, Option(help="For the curve in n: paper, optimal or inverse.")] = "paper",
