@@ -178,6 +178,15 @@ class Relation:
     sign: str
     right: Expr
 
+    @property
+    def symbols(self) -> frozenset[Expr]:
+        return frozenset(self.left.free_symbols | self.right.free_symbols)
+
+    def to_sympy(self) -> Expr:
+        """The nearest SymPy relation, which has no sign for 'up to a constant'."""
+        kind = sympy.Eq if self.sign in ("=", "~") else sympy.Lt if self.sign == "<" else sympy.Le
+        return kind(self.left, self.right, evaluate=False)
+
 
 def _relation(left: Expr, sign: str, right: Expr) -> Relation:
     return Relation(right, _FLIPPED[sign], left) if sign in _FLIPPED else Relation(left, sign, right)

@@ -114,7 +114,9 @@ class Reader:
         return factors
 
     def _check_neighbours(self, left: Node, right: Node) -> None:
-        if _kind(right) == "NUMBER" and _last_token(left).type in ("NUMBER", "NAME"):
+        last = _last_token(left).type
+        is_power = len(right.children) > 1 and (last == "NAME" or len(left.children) > 1)  # As in J 2^J.
+        if _kind(right) == "NUMBER" and last in ("NUMBER", "NAME") and not is_power:
             raise self._refuse(right, "A sign is missing before this number.")
         if not _touch(left, right):
             return

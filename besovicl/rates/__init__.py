@@ -1,6 +1,26 @@
 """Derive, certify and referee the rate of a bound."""
 
+from besovicl.rates.certificate import Certificate
+from besovicl.rates.claims import ClaimCase, ClaimResult, check_claim
 from besovicl.rates.optimize import RateResult, optimize_rate
 from besovicl.rates.printing import format_rate, latex_rate
+from besovicl.rates.records import Case, NumericalTuning, Range, Regime, Threshold, Weights
+from besovicl.rates.referee import Verdict
 
-__all__ = ["RateResult", "format_rate", "latex_rate", "optimize_rate"]
+__all__ = [
+    "Case",
+    "Certificate",
+    "ClaimCase",
+    "ClaimResult",
+    "NumericalTuning",
+    "Range",
+    "RateResult",
+    "Regime",
+    "Threshold",
+    "Verdict",
+    "Weights",
+    "check_claim",
+    "format_rate",
+    "latex_rate",
+    "optimize_rate",
+]

@@ -9,11 +9,12 @@ from besovicl.errors import InputError, LimitError
 from besovicl.formula import parse_bound
 from besovicl.rates import forms
 from besovicl.rates.attainment import attains
+from besovicl.rates.branches import Branch
 from besovicl.rates.crossing import Consequence, Derivation, replay
 from besovicl.rates.domain import Domain
 from besovicl.rates.exponents import UNIT, ZERO, to_sympy
 from besovicl.rates.forms import expression_of
-from besovicl.rates.model import Branch, build_model
+from besovicl.rates.model import build_model
 from besovicl.rates.monomials import Monomial
 from besovicl.rates.parameters import NULL, Condition, Parameters, explore
 from besovicl.rates.problem import Problem
@@ -28,6 +29,7 @@ class Proof:
 
     conditions: tuple[Condition, ...]
     requires: tuple[Monomial, ...]
+    focus: int
     derivations: tuple[tuple[Derivation, ...], ...]
 
 
@@ -91,7 +93,7 @@ class Certificate(Record):
         problem = self._problem
         if proof is None or set(self.choice) != {symbol.name for symbol in problem.tune}:
             return False
-        model = build_model(problem, domain_of(problem, parameters, proof.requires))
+        model = build_model(problem, domain_of(problem, parameters, proof.requires), proof.focus)
         domain, vocabulary = model.domain, problem.vocabulary()
         rate = Translator(problem, domain).order(parse_bound(self.rate, vocabulary))
         if any(term.tuned for term in forms.terms_of(rate)) or len(model.branches) != len(proof.derivations):

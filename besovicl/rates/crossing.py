@@ -7,10 +7,10 @@ max(f, g) ≳ min(f(x*), g(x*)) for every x. Where the two cross, that is their 
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from besovicl.rates.branches import Branch
 from besovicl.rates.domain import Domain
 from besovicl.rates.exponents import UNIT, ZERO, Exponent
 from besovicl.rates.logarithms import direction, substitute
-from besovicl.rates.model import Branch
 from besovicl.rates.monomials import Atom, Kind, Monomial
 
 

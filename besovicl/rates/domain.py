@@ -1,13 +1,17 @@
 """Proofs that one order is at most another, uniformly over the asymptotic variables."""
 
+import contextlib
+import itertools
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from besovicl.rates.exponents import UNIT, generator
+from besovicl.rates.logarithms import solve, substitute
 from besovicl.rates.monomials import ONE, Atom, Kind, Monomial, in_order, size
-from besovicl.rates.parameters import NEGATIVE, NULL, POSITIVE, Parameters, Signs
+from besovicl.rates.parameters import NEGATIVE, NULL, POSITIVE, Parameters, Signs, Undecided
 
 _MAX_GOALS = 40
+_MAX_DEPTH = 4
 
 
 class Domain:
@@ -20,6 +24,7 @@ class Domain:
         self.parameters = parameters
         self.facts = tuple(dict.fromkeys(facts))
         self._bounded: dict[Monomial, bool] = {}
+        self._depth = 0
 
     def assuming(self, facts: Iterable[Monomial]) -> "Domain":
         return Domain(self.parameters, (*self.facts, *facts))
@@ -36,8 +41,16 @@ class Domain:
     def bounded(self, monomial: Monomial) -> bool:
         """Whether the monomial is at most a constant. Never splits into cases."""
         if monomial not in self._bounded:
+            if self._depth >= _MAX_DEPTH:
+                return False
             self._bounded[monomial] = False  # Ends any circular argument.
-            self._bounded[monomial] = self._by_size(monomial) or self._by_facts(monomial)
+            self._depth += 1
+            try:
+                self._bounded[monomial] = (
+                    self._by_size(monomial) or self._by_facts(monomial) or self._at_an_edge(monomial)
+                )
+            finally:
+                self._depth -= 1
         return self._bounded[monomial]
 
     def unbounded(self, monomial: Monomial) -> bool:
@@ -167,6 +180,23 @@ class Domain:
             self.parameters.signs(share) == POSITIVE and self.bounded(low.argument / target**share)
             for share in (UNIT, *shares, Fraction(1000))
         )
+
+    def _at_an_edge(self, monomial: Monomial) -> bool:
+        """A power times logarithms is monotone, so it is largest where a fact stops its variable."""
+        if self._depth > 1:
+            return False
+        line = Domain(self.parameters)
+        for atom, fact in itertools.product(monomial, self.facts):
+            nested = {item.kind for item in monomial.inside | fact.inside if item != atom and atom in item.inside}
+            signs = self.signs(monomial, atom)
+            if atom.kind is not Kind.SCALE or nested != {Kind.LOG} or signs not in (POSITIVE, NEGATIVE):
+                continue
+            with contextlib.suppress(Undecided):
+                edge = solve(line, fact, atom) if self.signs(fact, atom) == signs else None
+                reached = edge is not None and line.bounded(substitute(line, fact, atom, edge) ** -UNIT)
+                if edge is not None and reached and self.bounded(substitute(line, monomial, atom, edge)):
+                    return True
+        return False
 
     def _by_facts(self, monomial: Monomial) -> bool:
         """Divide by powers of the facts, cancelling one atom at a time, until the size alone decides."""

@@ -25,6 +25,14 @@ def expand_exactly(expression: Expr, variables: Mapping[Expr, Monomial], domain:
     return total
 
 
+def expansion(expression: Expr, variables: Mapping[Expr, Monomial], domain: Domain) -> dict[Monomial, Expr]:
+    """The same, but empty where there is no exact expansion."""
+    try:
+        return expand_exactly(expression, variables, domain)
+    except InexactError:
+        return {}
+
+
 def _separated(term: Monomial) -> tuple[Monomial, Expr]:
     constants = term.only(lambda atom: atom.kind is Kind.CONSTANT)
     return term / constants, sympy.Mul(*(atom.symbol ** to_sympy(constants[atom]) for atom in constants))
@@ -49,8 +57,13 @@ class _Expander:
     def expand(self, expression: Expr) -> list[Monomial]:
         if expression.is_Mul:
             return functools.reduce(_product, map(self.expand, expression.args))
+        if isinstance(expression, sympy.Abs) and self._is_large_log(expression.args[0]):
+            return self.expand(expression.args[0])
         if expression.is_Pow and self._is_constant(expression.exp):
-            base, exponent = self.expand(expression.base), expression.exp
+            inner, exponent = expression.args
+            if inner.is_Pow and self._is_large_log(inner.base):
+                return self.expand(inner.base ** (inner.exp * exponent))
+            base = self.expand(inner)
             if len(base) == 1:
                 return [self.domain.clean(base[0] ** self.domain.parameters.exponent(exponent))]
             if exponent.is_Integer and exponent > 0:
@@ -64,6 +77,12 @@ class _Expander:
         if isinstance(expression, sympy.log):
             return self._log(expression.args[0])
         raise InexactError
+
+    def _is_large_log(self, expression: Expr) -> bool:
+        """Whether this is a logarithm that ends up positive, which SymPy cannot know."""
+        if not isinstance(expression, sympy.log) or self._is_constant(expression):
+            return False
+        return any(self.domain.bounded(_separated(term)[0] ** -UNIT) for term in self.expand(expression.args[0]))
 
     def _log(self, argument: Expr) -> list[Monomial]:
         floored = argument.is_Add and sympy.E in argument.args

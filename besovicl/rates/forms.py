@@ -17,6 +17,11 @@ from besovicl.rates.monomials import ONE, Atom, Kind, Monomial
 Sum: TypeAlias = tuple[Monomial, ...]
 Form: TypeAlias = tuple[Sum, ...]
 MAX_TERMS = 200
+_MAX_SIMPLIFIED = 6
+
+
+class TooManyTermsError(LimitError):
+    pass
 
 
 def single(monomial: Monomial) -> Form:
@@ -29,7 +34,7 @@ def terms_of(form: Form) -> list[Monomial]:
 
 def check_size(count: int) -> None:
     if count > MAX_TERMS:
-        raise LimitError(f"The bound expands to more than the limit of {MAX_TERMS} terms.")
+        raise TooManyTermsError(f"The bound expands to more than the limit of {MAX_TERMS} terms.")
 
 
 def _form(sums: Iterable[Iterable[Monomial]]) -> Form:
@@ -97,8 +102,7 @@ def below(domain: Domain, low: Form, high: Form, *, split: bool = False) -> bool
     return True
 
 
-def largest_terms(domain: Domain, terms: Sequence[Monomial]) -> Sum:
-    """Drop each term that the others dominate. Of equal terms the first stays."""
+def _undominated(domain: Domain, terms: Sequence[Monomial]) -> Sum:
     kept: list[Monomial] = []
     for term in terms:
         if not any(domain.bounded(term / other) for other in kept):
@@ -106,6 +110,12 @@ def largest_terms(domain: Domain, terms: Sequence[Monomial]) -> Sum:
     for a, b in itertools.combinations(kept, 2):
         if len((a / b).scales) == 1 and not (a / b).tuned:
             domain.settle(a / b)
+    return tuple(kept)
+
+
+def largest_terms(domain: Domain, terms: Sequence[Monomial]) -> Sum:
+    """Drop each term that the others dominate. Of equal terms the first stays."""
+    kept = list(_undominated(domain, terms))
     for term in reversed(kept.copy()) if len(kept) < 8 else ():
         others = [other for other in kept if other is not term]
         if len(others) > 1 and domain.dominated([term], others):
@@ -113,14 +123,33 @@ def largest_terms(domain: Domain, terms: Sequence[Monomial]) -> Sum:
     return tuple(kept)
 
 
+def thinned(domain: Domain, form: Form) -> Form:
+    """A quick `simplified`, which compares terms only in pairs."""
+
+    def within(low: Sum, high: Sum) -> bool:
+        return all(any(domain.bounded(a / b) for b in high) for a in low)
+
+    sums: list[Sum] = []
+    for terms in (_undominated(domain, terms) for terms in form):
+        if not any(within(other, terms) for other in sums):
+            sums = [other for other in sums if not within(terms, other)] + [terms]
+    return tuple(sums)
+
+
 def simplified(domain: Domain, form: Form) -> Form:
     sums: list[Sum] = []
+    if len(terms_of(form := thinned(domain, form))) > _MAX_SIMPLIFIED:
+        return form
     for terms in (largest_terms(domain, terms) for terms in form):
         if not any(below(domain, (other,), (terms,)) for other in sums):
             sums = [other for other in sums if not below(domain, (terms,), (other,))] + [terms]
     for a, b in itertools.combinations(sums, 2):
         if len(a) == len(b) == 1 and len((a[0] / b[0]).scales) == 1:
             domain.settle(a[0] / b[0])
+    for terms in reversed(sums.copy()) if len(sums) < 8 else ():
+        others = [other[0] for other in sums if other is not terms and len(other) == 1]
+        if len(others) > 1 and domain.dominated(others, terms):
+            sums.remove(terms)
     return tuple(sums)
 
 

@@ -1,11 +1,16 @@
 """Logarithms of orders in their simplest form, and substitution through them."""
 
-from fractions import Fraction
+from __future__ import annotations
 
-from besovicl.rates.domain import Domain
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
 from besovicl.rates.exponents import UNIT
 from besovicl.rates.monomials import ONE, Atom, Kind, Monomial, log_atom, size
 from besovicl.rates.parameters import POSITIVE
+
+if TYPE_CHECKING:
+    from besovicl.rates.domain import Domain
 
 
 def log_of(domain: Domain, argument: Monomial) -> Monomial:
@@ -15,15 +20,26 @@ def log_of(domain: Domain, argument: Monomial) -> Monomial:
         return ONE
     if not argument.tuned and len(argument.scales) == 1 and (lead := domain.leading(argument)):
         return size(lead) if domain.parameters.sign(argument[lead]) > 0 else ONE
-    main = _normalised(domain, argument.only(lambda atom: atom.kind is not Kind.LOG))
-    own_logs = {log_atom(main), log_atom(main**-UNIT)}
-    argument = argument.only(lambda atom: atom not in own_logs)
+    argument = _without_own_logs(domain, argument)
     if not argument.tuned:
         argument = _simplest(domain, argument)
     argument = _normalised(domain, argument)
     if len(argument.powers) == 1 and UNIT in argument.powers.values():
         return size(next(iter(argument)))
     return ONE if argument == ONE else log_atom(argument).monomial
+
+
+def _without_own_logs(domain: Domain, argument: Monomial) -> Monomial:
+    """log(m log m) has the order of log m, and so on for iterated logarithms."""
+    main = argument.only(lambda atom: atom.kind is not Kind.LOG)
+    if main == ONE and argument != ONE:
+        innermost = min(argument, key=lambda atom: len(atom.inside))
+        main = argument.only(lambda atom: atom == innermost)
+    main = _normalised(domain, main)
+    own = {log_atom(main), log_atom(main**-UNIT)}
+    for _ in range(max((len(atom.inside) for atom in argument), default=0)):
+        own |= {log_atom(atom.monomial) for atom in own}
+    return argument.only(lambda atom: atom not in own)
 
 
 def _normalised(domain: Domain, monomial: Monomial) -> Monomial:

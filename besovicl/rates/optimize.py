@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Expr
 
-from besovicl.errors import InputError, LimitError
-from besovicl.formula import parse_bound, replace
+from besovicl.formula import Relation
 from besovicl.rates.cases import Group, solve_all
 from besovicl.rates.certificate import Certificate, weights_of
 from besovicl.rates.conditions import by_case, condition_of
 from besovicl.rates.forms import expression_of
+from besovicl.rates.parameters import bounded_depth
 from besovicl.rates.printing import format_rate, latex_rate
 from besovicl.rates.problem import Items, Problem, read_problem
 from besovicl.rates.ranges import ANY_POWER
 from besovicl.rates.records import ByName, Case, NumericalTuning, Range, Regime, Threshold, Weights
 from besovicl.rates.regimes import find_regimes
+from besovicl.rates.values import specialised
 from besovicl.results import Evidence, Record
 
 
@@ -33,6 +34,8 @@ class RateResult(Record):
         The least order of the bound, and a tuning that attains it. Either is a `Piecewise` if it varies by case.
     grow, shrink
         The asymptotic variables.
+    assume, subject_to
+        The assumptions and constraints as they were understood.
     cases
         The answer for each set of parameters. There is always at least one.
     ranges, binding
@@ -48,6 +51,8 @@ class RateResult(Record):
     choice: Mapping[str, Expr]
     grow: tuple[Expr, ...]
     shrink: tuple[Expr, ...]
+    assume: tuple[Expr, ...]
+    subject_to: tuple[Expr, ...]
     cases: tuple[Case, ...]
     ranges: Mapping[str, Range]
     binding: tuple[Expr, ...]
@@ -56,6 +61,7 @@ class RateResult(Record):
     certificate: Certificate
     notes: tuple[str, ...]
     _problem: Problem = field(compare=False)
+    _implied: tuple[Relation, ...] = field(compare=False)
     evidence: Evidence = Evidence.PROOF
     numerical: NumericalTuning | None = None
 
@@ -68,49 +74,20 @@ class RateResult(Record):
         >>> result.at(s=1, T="n").rate
         1/sqrt(n)
         """
-        return solve_at(self._problem, values)
+        return _solve_at(self._problem, values)
 
     def _repr_latex_(self) -> str:
         return f"${latex_rate(self.rate)}$"
 
 
-def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem, dict[Expr, Expr]]:
-    """The problem with the values put in, and apart from it the sizes given to asymptotic variables."""
-    vocabulary = problem.vocabulary()
-    given = {problem.symbol(name): parse_bound(value, vocabulary) for name, value in values.items()}
-    sizes = {}
-    for symbol, value in given.items():
-        value = given[symbol] = replace(value, {other: given[other] for other in given if other not in problem.scales})
-        if symbol in problem.tune or value.free_symbols & set(problem.tune):
-            raise InputError(
-                f"{symbol} = {format_rate(value)} sets a tuning variable. To judge a tuning, give it with a claim."
-            )
-        if value.is_negative or (value.is_zero and symbol.is_positive):
-            raise InputError(f"{symbol} must be positive, unless assumed >= 0; got {format_rate(value)}.")
-        if symbol in value.free_symbols or (symbol not in problem.scales and not problem.is_constant(value)):
-            raise InputError(
-                f"{symbol} cannot be set to {format_rate(value)}. To let a constant vary, name it in grow or shrink."
-            )
-        if symbol in problem.scales and problem.is_constant(value):
-            sizes[symbol] = value
-    tied = {symbol: value for symbol, value in given.items() if symbol not in sizes}
-    for symbol, value in tied.items():
-        if value.free_symbols & tied.keys():
-            raise InputError(f"Give {symbol} in terms of symbols that are not themselves being set.")
-    narrowed = problem.substituted(tied)
-    if set(narrowed.scales) - sizes.keys():  # Some variable still varies, so the others are now constants.
-        return narrowed.substituted(sizes), {}
-    return narrowed, sizes
-
-
-def solve_at(problem: Problem, values: Mapping[str, object]) -> RateResult:
-    problem, sizes = specialised(problem, values)
-    result = solve(problem)
+def _solve_at(problem: Problem, values: Mapping[str, object]) -> RateResult:
+    narrowed, _, sizes = specialised(problem, values)
+    result = solve(narrowed)
     if not sizes:
         return result
     from besovicl.rates.numerical import best_at_size  # SciPy is slow to import.
 
-    return dataclasses.replace(result, numerical=best_at_size(problem, result.choice, sizes))
+    return dataclasses.replace(result, numerical=best_at_size(narrowed, result.choice, sizes, result._implied))
 
 
 def _notes(groups: list[Group]) -> tuple[str, ...]:
@@ -126,14 +103,8 @@ def _notes(groups: list[Group]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(notes))
 
 
+@bounded_depth()
 def solve(problem: Problem) -> RateResult:
-    try:
-        return _solve(problem)
-    except RecursionError:
-        raise LimitError("The bound is nested too deeply.") from None
-
-
-def _solve(problem: Problem) -> RateResult:
     start = problem.parameters()
     groups = solve_all(problem, start)
     solved = [group for group in groups if group.solutions]
@@ -169,6 +140,8 @@ def _solve(problem: Problem) -> RateResult:
         choice=choice,
         grow=problem.grow,
         shrink=problem.shrink,
+        assume=tuple(relation.to_sympy() for relation in problem.assume if relation.symbols),
+        subject_to=tuple(relation.to_sympy() for relation in problem.subject_to),
         cases=tuple(
             dataclasses.replace(group.case, condition=condition_of(start, group.regions) if groups[1:] else sympy.true)
             for group in groups
@@ -180,8 +153,9 @@ def _solve(problem: Problem) -> RateResult:
         certificate=Certificate(
             problem.bound, rate, choice, tuple(weights), problem, tuple(item.proof for item in solutions), unsolved
         ),
-        notes=_notes(groups),
+        notes=problem.notes + _notes(groups),
         _problem=problem,
+        _implied=solutions[0].model.implied,
     )
 
 
@@ -194,6 +168,7 @@ def optimize_rate(
     assume: Items = (),
     subject_to: Items = (),
     keep: Items = (),
+    at: Mapping[str, object] | None = None,
 ) -> RateResult:
     """Find the least order of `bound` over its tuning variables, uniformly in the asymptotic ones, with a proof.
 
@@ -211,6 +186,8 @@ def optimize_rate(
         Constraints on the tuning, such as ``"N*log(N) <= n"``.
     keep
         Constants whose powers should stay in the answer.
+    at
+        Values to put in before solving, as in `RateResult.at`.
 
     Raises
     ------
@@ -225,6 +202,5 @@ def optimize_rate(
     >>> result.certificate.verify()
     True
     """
-    return solve(
-        read_problem(bound, tune=tune, grow=grow, shrink=shrink, assume=assume, subject_to=subject_to, keep=keep)
-    )
+    problem = read_problem(bound, tune=tune, grow=grow, shrink=shrink, assume=assume, subject_to=subject_to, keep=keep)
+    return _solve_at(problem, {} if at is None else at)

@@ -1,5 +1,6 @@
 """What is known of the parameters: the sign of an exponent, and the split into cases where it has none."""
 
+import contextlib
 import functools
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 import sympy
 from sympy import Expr
 
+from besovicl._deadline import off_the_clock
 from besovicl.errors import InputError, LimitError
 from besovicl.rates.exponents import UNIT, ZERO, Exponent, Ratio, generator, irreducible_factors
 
@@ -20,7 +22,7 @@ Condition: TypeAlias = "tuple[Exponent, Signs]"
 NEGATIVE, NULL, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
 ANY_SIGN = NEGATIVE | NULL | POSITIVE
 MAX_CASES = 300
-MAX_SECONDS = 20
+MAX_SECONDS = 15
 _MAX_EXPANDED_POWER = 8
 
 Outcome = TypeVar("Outcome")
@@ -39,25 +41,27 @@ class Parameters:
     def __init__(self, assumptions: tuple[Condition, ...] = (), conditions: tuple[Condition, ...] = ()) -> None:
         self.assumptions, self.conditions = assumptions, conditions
         self.on_boundary = any(signs == NULL for _, signs in assumptions + conditions)
-        self.deadline = time.monotonic() + MAX_SECONDS
+        self.deadline = time.thread_time() + MAX_SECONDS
         self._known: dict[Exponent, Signs] = {}
+        self._wider: Parameters | None = None
 
     def given(self, polynomial: Exponent, sign: int) -> "Parameters":
         narrower = Parameters(self.assumptions, (*self.conditions, (polynomial, frozenset({sign}))))
         narrower.deadline = self.deadline
-        narrower._known = {value: signs for value, signs in self._known.items() if len(signs) == 1}
+        narrower._wider = self
         narrower._known[polynomial] = frozenset({sign})
         return narrower
 
     def check_time(self) -> None:
-        if time.monotonic() > self.deadline:
+        if time.thread_time() > self.deadline:
             raise LimitError(
                 f"No answer within the limit of {MAX_SECONDS} s. Assume more about the parameters, or give numbers."
             )
 
     @functools.cached_property
     def solver(self) -> "Solver":
-        from besovicl.rates.solver import Solver  # z3 is slow to import, and simple bounds never need it.
+        with off_the_clock():
+            from besovicl.rates.solver import Solver  # z3 is slow to import, and simple bounds never need it.
 
         return Solver(self.assumptions + self.conditions)
 
@@ -68,7 +72,9 @@ class Parameters:
         if value not in self._known:
             self.check_time()
             sign = _evident_sign(value.element.numer) * _evident_sign(value.element.denom)
-            self._known[value] = frozenset({sign}) if sign else self.solver.signs(value)
+            # Asking the wider case first lets all its parts share one answer.
+            among = frozenset({sign}) if sign else self._wider.signs(value) if self._wider else ANY_SIGN
+            self._known[value] = among if len(among) == 1 else self.solver.signs(value, among)
         return self._known[value]
 
     def sign(self, value: Exponent) -> int:
@@ -128,6 +134,14 @@ def _evident_sign(polynomial: Any) -> int:
         strict = strict or all(symbol.is_positive for symbol in used)
     signs = {1 if coefficient > 0 else -1 for coefficient in polynomial.values()}
     return signs.pop() if strict and len(signs) == 1 else 0
+
+
+@contextlib.contextmanager
+def bounded_depth() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise LimitError("The bound is nested too deeply.") from None
 
 
 def explore(start: Parameters, work: Callable[[Parameters], Outcome]) -> Iterator[tuple[Parameters, Outcome]]:

@@ -17,6 +17,10 @@ def _is_negative(exponent: Expr) -> bool:
     return bool(exponent.as_coeff_Mul()[0] < 0)
 
 
+def _ratio(exponent: Expr, common: Expr) -> Expr:
+    return sympy.factor_terms(exponent) / sympy.factor_terms(common)
+
+
 def _grouped(factors: list[Expr]) -> tuple[list[Expr], Expr, list[Expr]] | None:
     """Factors that are short powers of one common exponent; that exponent; and the other factors."""
     powers = [factor for factor in factors if factor.is_Pow and not factor.exp.is_Integer and factor.base.free_symbols]
@@ -25,12 +29,13 @@ def _grouped(factors: list[Expr]) -> tuple[list[Expr], Expr, list[Expr]] | None:
         powers, key=lambda factor: (not factor.base.is_Symbol, not _is_negative(factor.exp), str(factor))
     ):
         common = -lead.exp if _is_negative(lead.exp) else lead.exp
-        ratios = {factor: factor.exp / common for factor in powers}
+        ratios = {factor: _ratio(factor.exp, common) for factor in powers}
         inside = {
             factor: ratio
             for factor, ratio in ratios.items()
             if ratio.as_numer_denom()[1] == 1
             and sympy.count_ops(ratio) <= _SIMPLE_RATIO
+            and (ratio.is_number or lead.base.is_Symbol)
             and not (ratio.is_number and abs(ratio) > 8)
         }
         if len(inside) > 1 and (best is None or len(inside) > len(best[0])):
@@ -41,13 +46,18 @@ def _grouped(factors: list[Expr]) -> tuple[list[Expr], Expr, list[Expr]] | None:
     return best
 
 
+def _reads_as_divisor(power: Expr, factors: list[Expr]) -> bool:
+    is_log_factor = isinstance(power.base, sympy.log) and len(factors) > 1
+    return bool(is_log_factor or power.exp.is_Integer or power.exp == -sympy.S.Half)
+
+
 def _fraction(factors: list[Expr]) -> tuple[list[Expr], list[Expr]]:
     top, bottom = [], []
     for factor in factors:
         if factor.is_Rational:
             top += [sympy.Integer(factor.p)] * (factor.p != 1)
             bottom += [sympy.Integer(factor.q)] * (factor.q != 1)
-        elif factor.is_Pow and _is_negative(factor.exp) and (factor.exp.is_Integer or factor.exp == -sympy.S.Half):
+        elif factor.is_Pow and _is_negative(factor.exp) and _reads_as_divisor(factor, factors):
             bottom.append(factor.base**-factor.exp)
         else:
             top.append(factor)

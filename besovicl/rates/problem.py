@@ -22,6 +22,7 @@ from besovicl.formula import (
     replace,
 )
 from besovicl.rates.parameters import NULL, POSITIVE, Parameters, Undecided
+from besovicl.rates.printing import format_rate
 
 Items: TypeAlias = "str | Expr | Iterable[Any]"
 MAX_TUNED = 6
@@ -38,6 +39,7 @@ class Problem:
     subject_to: tuple[Relation, ...]
     keep: tuple[Expr, ...]
     polylog_power: Expr
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def scales(self) -> tuple[Expr, ...]:
@@ -187,4 +189,22 @@ def read_problem(
         raise InputError("Name at least one variable in grow or shrink.")
     if clash := problem.variables.intersection(problem.keep):
         raise InputError(f"keep is for constants, but '{min(map(str, clash))}' is a variable.")
-    return problem
+    return _with_contractions_bounded(problem)
+
+
+def _with_contractions_bounded(problem: Problem) -> Problem:
+    """Replace each factor (1 - x)^t, where x and t vary, by its usual upper bound exp(-x t)."""
+    terms = [list(sympy.Mul.make_args(term)) for term in sympy.Add.make_args(problem.bound)]
+    limits, notes = [], []
+    for factors in terms:
+        for index, factor in enumerate(factors):
+            base, steps = factor.as_base_exp()
+            step = 1 - base
+            varies = not problem.is_constant(step) and not problem.is_constant(steps)
+            if varies and step.is_positive and steps.is_positive:
+                factors[index] = sympy.exp(-step * steps)
+                limits += [Relation(step, "<=", sympy.S.One)] if step.free_symbols & set(problem.tune) else []
+                shown = map(format_rate, (factor, factors[index], step))
+                notes.append("{} is replaced by its upper bound {}, for {} <= 1.".format(*shown))
+    bound = sympy.Add(*(sympy.Mul(*factors) for factors in terms)) if notes else problem.bound
+    return dataclasses.replace(problem, bound=bound, subject_to=(*problem.subject_to, *limits), notes=tuple(notes))

@@ -7,14 +7,16 @@ from sympy import Expr
 
 from besovicl.rates import forms
 from besovicl.rates.attainment import without_constants
+from besovicl.rates.branches import Branch, Change
 from besovicl.rates.crossing import Consequence, given
 from besovicl.rates.elimination import eliminate
+from besovicl.rates.exponents import UNIT
 from besovicl.rates.forms import Form, Sum, tuning_expression
-from besovicl.rates.logarithms import direction
-from besovicl.rates.model import Branch, Model
-from besovicl.rates.monomials import Atom, Kind, Monomial
+from besovicl.rates.logarithms import direction, enclosing_log, log_of, solve, substitute
+from besovicl.rates.model import Model
+from besovicl.rates.monomials import Atom, Kind, Monomial, log_atom
 from besovicl.rates.records import Range
-from besovicl.rates.tuning import Pressures
+from besovicl.rates.tuning import Pressures, changed_back
 
 ANY_POWER = sympy.Symbol("c_any", positive=True)
 
@@ -28,34 +30,71 @@ def _pins_every_variable(model: Model, branch: Branch, witness: Consequence) -> 
 
 
 def ranges(model: Model, branch: Branch, rate: Sum, witnesses: list[Consequence]) -> Iterator[tuple[str, Range]]:
-    domain = model.domain
+    """The variables whose best values form a range, where its ends have a closed form."""
     if all(_pins_every_variable(model, branch, witness) for witness in witnesses):
         return
     rows = [given(branch, index) for index in range(len(branch.rows))]
     for variable in branch.variables:
-        nodes, _ = eliminate(domain, rows, [other for other in branch.variables if other != variable])
-        if any(len(node.values) > 1 or direction(domain, node.value, variable) is None for node in nodes):
+        nodes, _ = eliminate(model.domain, rows, [other for other in branch.variables if other != variable])
+        nodes = [node for node in nodes if any(variable in value.inside for value in node.values)]
+        if any(len(node.values) > 1 or direction(model.domain, node.value, variable) is None for node in nodes):
             continue
-        pressures = Pressures(domain, variable)
-        for node in nodes:
-            pressures.add(node.value, node.is_limit)
-        low, high = (pressures.clipped(pressures.end(sign, rate), sign) for sign in (-1, 1))
         change = next((change for change in branch.changes if change.new == variable), None)
-        if change:
-            if change.old_value.tuned != {variable}:
-                continue
-            low, high = (_through(model, change.old_value, variable, end) for end in (low, high))
-            if direction(domain, change.old_value, variable) == -1:
-                low, high = high, low
-        loose = set() if change else pressures.loose
-        ends = _end(model, low, loose, sympy.Integer(0)), _end(model, high, loose, sympy.oo)
-        point = low and high and forms.below(domain, without_constants(high), without_constants(low))
-        if not point or any(end.has(ANY_POWER) for end in ends):
-            yield str((change.old if change else variable).symbol), Range(*ends)
+        try:
+            span = _range(model, nodes, variable, rate, change)
+        except forms.TooManyTermsError:
+            continue
+        if span:
+            yield str((change.old if change else variable).symbol), span
 
 
-def _through(model: Model, value: Monomial, variable: Atom, end: Form | None) -> Form | None:
-    return end and forms.simplified(model.domain, forms.substituted(model.domain, forms.single(value), variable, end))
+def _range(model: Model, nodes: list[Consequence], variable: Atom, rate: Sum, change: Change | None) -> Range | None:
+    domain, pressures = model.domain, Pressures(model.domain, variable)
+    in_logs = [node for node in nodes if not domain.parameters.sign(node.value[variable])]
+    if (in_logs or change) and len(model.problem.scales) > 1:
+        return None
+    for node in nodes:
+        monomial = _bare(model, node, variable, rate) if node in in_logs else node.value
+        if monomial is None:
+            return None
+        pressures.add(monomial, node.is_limit)
+    low, high = (pressures.clipped(pressures.end(sign, rate), sign) for sign in (-1, 1))
+    if change:
+        return _changed_range(model, change, low, high)
+    ends = _end(model, low, pressures.loose, sympy.Integer(0)), _end(model, high, pressures.loose, sympy.oo)
+    point = low and high and forms.below(domain, without_constants(high), without_constants(low))
+    return Range(*ends) if not point or any(end.has(ANY_POWER) for end in ends) else None
+
+
+def _bare(model: Model, node: Consequence, variable: Atom, rate: Sum) -> Monomial | None:
+    """The row with the variable alone in its logarithm, if that moves the range's end by no more than a power."""
+    domain, log = model.domain, enclosing_log([node.value], variable)
+    if log is None or len(log.argument.powers) == 1:
+        return log and node.value
+    room = solve(domain, node.value if node.is_limit else node.value / rate[0], log)
+    if room is None or direction(domain, node.value, log) != 1:
+        return None
+    if not domain.bounded(log_of(domain, log.argument.without(variable)) / room):
+        return None
+    if not domain.bounded(log_of(domain, log.argument.without(variable) ** -UNIT) / room):
+        return None
+    bare = log_atom(variable.monomial ** (UNIT * domain.parameters.sign(log.argument[variable])))
+    return substitute(domain, node.value, log, bare.monomial)
+
+
+def _changed_range(model: Model, change: Change, low: Form | None, high: Form | None) -> Range | None:
+    """The range of the original variable. Its constants matter, so each end leaves a margin."""
+    domain, value = model.domain, change.old_value
+    if value.tuned != {change.new} or low is None:
+        return None
+    rises = direction(domain, value, change.new) == 1
+    ends = [changed_back(domain, change, {change.new: low}, sympy.Integer(2)), sympy.oo if rises else sympy.S.Zero]
+    if high:
+        first, last = (forms.substituted(domain, forms.single(value), change.new, end) for end in (low, high))
+        if forms.below(domain, *map(without_constants, (last, first) if rises else (first, last))):
+            return None
+        ends[1] = changed_back(domain, change, {change.new: high}, sympy.S.Half)
+    return Range(*(ends if rises else reversed(ends)))
 
 
 def _end(model: Model, end: Form | None, loose: set[Monomial], missing: Expr) -> Expr:

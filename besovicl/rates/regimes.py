@@ -14,9 +14,10 @@ from besovicl.rates.conditions import Region, condition_of
 from besovicl.rates.domain import Domain
 from besovicl.rates.exponents import UNIT
 from besovicl.rates.forms import expression_of
-from besovicl.rates.logarithms import solve, substitute
-from besovicl.rates.monomials import ONE, Atom, Kind, Monomial
+from besovicl.rates.logarithms import substitute
+from besovicl.rates.monomials import ONE, Monomial
 from besovicl.rates.parameters import Parameters, explore
+from besovicl.rates.paths import crossings
 from besovicl.rates.records import Regime, Threshold
 from besovicl.rates.solution import Solution
 from besovicl.rates.translate import variable_monomials
@@ -33,17 +34,15 @@ class _Stretch:
 def _stretches(solution: Solution, parameters: Parameters) -> tuple[_Stretch, ...]:
     problem, plane, line = solution.model.problem, solution.model.domain, Domain(parameters)
     first, second = (next(iter(variable_monomials(problem)[symbol])) for symbol in problem.scales)
-    free = Atom(Kind.TUNED, sympy.Dummy())
     terms = forms.terms_of(solution.rate)
     plain = dict(zip(terms, without_constants((tuple(terms),))[0], strict=True))
     edges = [plain[a] / plain[b] for a, b in itertools.combinations(terms, 2)] + list(plane.facts)
-    roots = [solve(line, substitute(line, edge, second, free.monomial), free) for edge in edges]
 
     def compare(a: Monomial, b: Monomial) -> int:
         return line.unbounded(a / b) - line.unbounded(b / a)
 
     points = [ONE]
-    for root in sorted((root for root in roots if root is not None), key=functools.cmp_to_key(compare)):
+    for root in sorted(crossings(line, edges, second), key=functools.cmp_to_key(compare)):
         if compare(root, points[-1]) > 0:
             points.append(root)
     shrinks = problem.scales[1] in problem.shrink

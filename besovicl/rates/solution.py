@@ -1,5 +1,7 @@
 """The optimum in one case of the parameters: a lower bound by elimination, and a tuning that attains it."""
 
+import contextlib
+import dataclasses
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,13 +12,14 @@ from sympy import Expr
 from besovicl.errors import InputError
 from besovicl.rates import forms
 from besovicl.rates.attainment import Choice, attains, without_constants
+from besovicl.rates.branches import Branch, tuned_exponentials
 from besovicl.rates.certificate import Proof, is_impossible
 from besovicl.rates.constants import check_constants, fitted
 from besovicl.rates.crossing import Consequence, given
 from besovicl.rates.domain import Domain
 from besovicl.rates.elimination import Stage, eliminate
-from besovicl.rates.forms import Form, Sum, rate_expression
-from besovicl.rates.model import Branch, Model, build_model, tuned_exponentials
+from besovicl.rates.forms import Form, Sum, expression_of, rate_expression
+from besovicl.rates.model import Model, build_model
 from besovicl.rates.monomials import Atom, Monomial
 from besovicl.rates.parameters import Parameters
 from besovicl.rates.printing import format_rate
@@ -60,7 +63,7 @@ class Solution:
             tuple(node.derivation for node in ((descent.conflict,) if descent.conflict else descent.witnesses))
             for descent in self.descents
         )
-        return Proof(self.model.domain.parameters.conditions, self.requires, derivations)
+        return Proof(self.model.domain.parameters.conditions, self.requires, self.model.focus, derivations)
 
 
 def _descend(domain: Domain, branch: Branch, order: tuple[Atom, ...] | None) -> Descent:
@@ -98,6 +101,20 @@ def solve_case(problem: Problem, parameters: Parameters) -> Solution:
     check_constants(model)
     if requires := _requirements(model):
         model = build_model(problem, domain_of(problem, parameters, requires))
+    relaxed = [atom for branch in model.branches for atom in branch.relaxed]
+    if not relaxed:
+        return _solve_model(model, requires)
+    for focus in range(len(model.exponentials)):
+        with contextlib.suppress(UncertifiedError):
+            return _solve_model(build_model(problem, model.domain, focus), requires)
+    exponential = format_rate(expression_of(model.domain, relaxed[0].monomial))
+    raise UncertifiedError(
+        f"Cannot handle the term in {exponential}: its exponent must hold a power of a tuning variable, "
+        "and two exponentials that both shape the optimum must hold the same power."
+    )
+
+
+def _solve_model(model: Model, requires: tuple[Monomial, ...]) -> Solution:
     domain, best = model.domain, None
     for orders in _orders(model):
         descents = tuple(_descend(domain, branch, order) for branch, order in zip(model.branches, orders, strict=True))
@@ -136,13 +153,38 @@ def _piece(model: Model, descents: list[Descent], terms: Sum, rate: Form) -> tup
     tied = [descent for descent in descents if forms.below(model.domain, (descent.rate,), (terms,))]
     for split in (False, True):
         for descent in tied:
-            for choice in candidates(model.domain, descent.branch, descent.stages, terms):
-                if attains(model, choice, (terms,), domain=domain, split=split):
-                    exact = fitted(model, choice)
-                    return descent, exact if exact == choice or attains(
-                        model, exact, (terms,), domain=domain, split=False
-                    ) else choice
+            for choice in _candidates(model, domain, descent, terms):
+                exact = fitted(model, choice)
+                for tuning in [exact] if exact == choice else [exact, choice]:
+                    if attains(model, tuning, (terms,), domain=domain, split=split):
+                        return descent, tuning
     return None
+
+
+def _candidates(model: Model, domain: Domain, descent: Descent, terms: Sum) -> Iterator[Choice]:
+    """One formula for all regimes where that is short; otherwise one for each term of the rate."""
+    overall = candidates(model, descent.branch, descent.stages, terms)
+    if len(terms) == 1 or len(descent.stages) == 1:
+        yield from overall
+        return
+    yield from (choice for choice in itertools.islice(overall, 3) if sum(map(sympy.count_ops, choice.values())) < 150)
+    choices = []
+    for term in terms:
+        regime = domain.assuming(other / term for other in terms if other != term)
+        options = candidates(dataclasses.replace(model, domain=regime), descent.branch, descent.stages, (term,))
+        choices.append(next((item for item in options if attains(model, item, (terms,), domain=regime)), None))
+        if choices[-1] is None:
+            return
+    sizes = [expression_of(model.domain, term) for term in terms]
+    tests = [sympy.Le(sympy.Add(*sizes[i + 1 :]), size, evaluate=False) for i, size in enumerate(sizes[:-1])]
+    yield _switched(model, [choice for choice in choices if choice], tests)
+
+
+def _switched(model: Model, choices: list[Choice], tests: list[Expr]) -> Choice:
+    return {
+        symbol: sympy.Piecewise(*zip((item[symbol] for item in choices), [*tests, True], strict=True), evaluate=False)
+        for symbol in model.problem.tune
+    }
 
 
 def _joined(model: Model, rate: Form, choices: list[Choice]) -> Choice | None:
@@ -160,10 +202,5 @@ def _joined(model: Model, rate: Form, choices: list[Choice]) -> Choice | None:
         )
         for i in range(len(rate) - 1)
     ]
-    choice = {
-        symbol: sympy.Piecewise(
-            *zip((item[symbol] for item in choices), [*conditions, sympy.true], strict=True), evaluate=False
-        )
-        for symbol in symbols
-    }
+    choice = _switched(model, choices, conditions)
     return choice if attains(model, choice, rate) else None

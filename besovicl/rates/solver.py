@@ -21,12 +21,16 @@ class Solver:
         self._unknowns: dict[Expr, Any] = {}
         self._facts: list[Any] = []
         self._witnesses: list[dict[Expr, Fraction]] = []
+        self._claims: dict[Condition, Any] = {}
+        self._covered: dict[tuple[frozenset[Condition], frozenset[frozenset[Condition]]], bool] = {}
         self._facts.append(self._all(conditions))
 
-    def signs(self, value: Ratio) -> Signs:
+    def signs(self, value: Ratio, among: Signs) -> Signs:
         seen = {_sign_at(value, point) for point in self._witnesses}
         return frozenset(
-            sign for sign in (1, -1, 0) if sign in seen or self._possible(self._holds((value, frozenset({sign}))))
+            sign
+            for sign in (1, -1, 0)
+            if sign in seen or (sign in among and self._possible(self._holds((value, frozenset({sign})))))
         )
 
     def consistent(self) -> bool:
@@ -34,7 +38,12 @@ class Solver:
 
     def covered(self, region: Iterable[Condition], cover: Sequence[Iterable[Condition]]) -> bool:
         """Whether the region lies in the union of the others."""
-        return not self._possible(z3.And(self._all(region), *(z3.Not(self._all(part)) for part in cover)))
+        region, cover = list(region), [list(part) for part in cover]
+        key = frozenset(region), frozenset(map(frozenset, cover))
+        if key not in self._covered:
+            outside = (z3.Not(self._all(part)) for part in cover)
+            self._covered[key] = not self._possible(z3.And(self._all(region), *outside))
+        return self._covered[key]
 
     def _possible(self, claim: Any) -> bool:
         self._solver.reset()
@@ -51,9 +60,11 @@ class Solver:
         return z3.And(z3.BoolVal(True), *(self._holds(condition) for condition in conditions))
 
     def _holds(self, condition: Condition) -> Any:
-        value, signs = condition
-        top, bottom = self._fraction(value)
-        return z3.And(bottom != 0, z3.Or(*(top * bottom * sign > 0 if sign else top == 0 for sign in signs)))
+        if condition not in self._claims:
+            top, bottom = self._fraction(condition[0])
+            options = (top * bottom * sign > 0 if sign else top == 0 for sign in condition[1])
+            self._claims[condition] = z3.And(bottom != 0, z3.Or(*options))
+        return self._claims[condition]
 
     def _fraction(self, value: Exponent) -> tuple[Any, Any]:
         if isinstance(value, Ratio):

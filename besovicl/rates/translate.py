@@ -1,6 +1,7 @@
 """From SymPy to the normal form, dropping constant factors. What has no such form is refused, naming the term."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Mapping
 
 import sympy
@@ -22,8 +23,12 @@ from besovicl.rates.problem import Problem
 NOTHING: Form = ((),)
 
 
+class OutsideClassError(InputError):
+    pass
+
+
 def outside_class(term: Expr, reason: str) -> InputError:
-    return InputError(f"Cannot handle the term {format_rate(term)}: {reason}.")
+    return OutsideClassError(f"Cannot handle the term {format_rate(term)}: {reason}.")
 
 
 def variable_monomials(problem: Problem) -> dict[Expr, Monomial]:
@@ -183,14 +188,28 @@ class Translator:
         terms = [term for term in expression.args if not self.problem.is_constant(term)] + [constant]
         subtracted = [term for term in terms if self._is_subtracted(term)]
         total = forms.greatest(self.order(term) for term in terms if term not in subtracted)
-        for term in subtracted:
-            small = forms.terms_of(self.order(-term))
-            if not all(any(self._vanishes(item / large) for large in terms) for terms in total for item in small):
-                raise outside_class(expression, "a difference may cancel. Bound it above without the minus sign")
+        shares = [self._share(-term, [item for item in terms if item not in subtracted]) for term in subtracted]
+        if None in shares or self._sign(1 - sympy.Add(*shares)) <= 0:
+            reason = "a difference may cancel. Keep its sides apart by a constraint, as 2*m <= n does for n - m"
+            raise outside_class(expression, reason)
         return total
 
-    def _vanishes(self, ratio: Monomial) -> bool:
-        return not ratio.tuned and self.domain.unbounded(ratio**-UNIT)
+    def _share(self, small: Expr, terms: list[Expr]) -> Expr | None:
+        """A constant that `small`, over one of the terms, ends up below."""
+        known = self.problem.assume + self.problem.subject_to
+        ratios = [item.left / item.right for item in known if item.left.is_positive and item.right.is_positive]
+        exact = [item.left / item.right for item in known if "~" not in item.sign]
+        shares = []
+        for term, ratio in itertools.product((term for term in terms if term != 0), [sympy.S.One, *ratios]):
+            rest = sympy.powsimp(small / (term * ratio))
+            if self.problem.is_constant(rest):
+                shares += [rest] if ratio == 1 or ratio in exact else []
+            elif rest.free_symbols.isdisjoint(self.problem.tune) and self._vanishes(rest):
+                return sympy.S.Zero
+        return min(shares, key=lambda share: (not share.is_number, share if share.is_number else 0), default=None)
+
+    def _vanishes(self, ratio: Expr) -> bool:
+        return all(self.domain.unbounded(term**-UNIT) for term in forms.terms_of(self.order(ratio)))
 
     def _power(self, expression: Expr) -> Form:
         base, exponent = expression.args
@@ -253,14 +272,30 @@ class Translator:
             try:
                 summands = expand_exactly(part, self.variables, self.domain)
             except InexactError:
+                if (distributed := self._exp_through(term, part)) is not None:
+                    factors.append(distributed)
+                    continue
                 size = -part if self._is_subtracted(part) else part
                 if forms.below(self.domain, self.order(size), single(ONE)):
                     continue
                 raise outside_class(term, "an exponent must be a sum of products of powers and logs") from None
-            factors += [self._exp_of(monomial, coefficient) for monomial, coefficient in summands.items()]
+            factors += [self.exp_of(monomial, coefficient) for monomial, coefficient in summands.items()]
         return functools.reduce(forms.product, factors)
 
-    def _exp_of(self, monomial: Monomial, coefficient: Expr) -> Form:
+    def _exp_through(self, term: Expr, part: Expr) -> Form | None:
+        """exp(c log x) is x^c; exp(c max(a, b)) is max(exp(c a), exp(c b)) for c > 0, and their minimum for c < 0."""
+        constant, factors = self._parts(part)
+        if len(factors) == 1 and isinstance(factors[0], sympy.log):
+            return forms.power(self.domain, self.order(factors[0].args[0]), self.parameters.exponent(constant))
+        for factor in factors:
+            base, power = factor.as_base_exp()
+            if isinstance(base, sympy.Min | sympy.Max) and self.problem.is_constant(power):
+                rises = (self._sign(power) > 0) != self._is_subtracted(part)
+                join = forms.greatest if isinstance(base, sympy.Max) == rises else forms.least
+                return join(self._exponential(term, part / factor * value**power) for value in base.args)
+        return None
+
+    def exp_of(self, monomial: Monomial, coefficient: Expr) -> Form:
         if len(monomial.scales) == 1 and not monomial.tuned:
             self.domain.settle(monomial)
         if self.domain.bounded(monomial):

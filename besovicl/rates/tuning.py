@@ -1,24 +1,26 @@
 """Candidates for the best tuning, found by going back through the elimination. `attainment` then judges them."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 
 import sympy
 from sympy import Expr
 
 from besovicl.rates import forms
 from besovicl.rates.attainment import Choice
+from besovicl.rates.branches import Branch, Change
+from besovicl.rates.constants import fitted
 from besovicl.rates.domain import Domain
 from besovicl.rates.elimination import Stage
 from besovicl.rates.exponents import UNIT, to_sympy
-from besovicl.rates.forms import Form, Sum, expression_of, single, tuning_expression
+from besovicl.rates.forms import Form, Sum, expression_of, extremum, log_expression, single, tuning_expression
 from besovicl.rates.logarithms import direction, solve, substitute
-from besovicl.rates.model import Branch, Change
+from besovicl.rates.model import Model
 from besovicl.rates.monomials import ONE, Atom, Kind, Monomial, size
 
-_MARGINS = (1, 2, sympy.Rational(1, 2))
+_MARGINS = (1, 2, sympy.Rational(1, 2), None)
 
 
 @dataclass
@@ -49,7 +51,7 @@ class Pressures:
         outer, inner = (forms.greatest, forms.least) if sign < 0 else (forms.least, forms.greatest)
         joined = None
         for row in filter(None, rows):
-            joined = forms.simplified(self.domain, outer([inner(row), *([joined] if joined else [])]))
+            joined = forms.thinned(self.domain, outer([inner(row), *([joined] if joined else [])]))
         return joined
 
     def balance(self) -> Form | None:
@@ -59,12 +61,23 @@ class Pressures:
         """The least (sign -1) or greatest (sign 1) value at which the terms stay within the rate."""
         return self._joined(sign, [self._roots([term / part for part in rate]) for term in self.terms[sign]])
 
-    def clipped(self, value: Form | None, sign: int, *, loose: bool = True) -> Form | None:
-        walls = self._roots([limit for limit in self.limits[sign] if loose or limit[self.variable]])
+    def clipped(self, value: Form | None, sign: int) -> Form | None:
+        walls = self._roots(self.limits[sign])
         return self._joined(sign, [[form] for form in (*walls, value) if form])
 
 
+def _plan(domain: Domain, stages: Sequence[Stage], rate: Sum, aim: int, loose: bool) -> dict[Atom, Form] | None:
+    try:
+        return _orders(domain, stages, rate, aim, loose)
+    except forms.TooManyTermsError:
+        return None
+
+
 def _orders(domain: Domain, stages: Sequence[Stage], rate: Sum, aim: int, loose: bool) -> dict[Atom, Form]:
+    """Each variable at its balance (aim 0), or at the low (-1) or high (1) end of what the rate allows.
+
+    Only with `loose` does a row count when it holds the variable just inside a logarithm.
+    """
     chosen: dict[Atom, Form] = {}
     for stage in reversed(stages):
         pressures = Pressures(domain, stage.variable)
@@ -73,57 +86,63 @@ def _orders(domain: Domain, stages: Sequence[Stage], rate: Sum, aim: int, loose:
             for atom, form in chosen.items():
                 if len(forms.terms_of(form)) == 1:
                     monomial = substitute(domain, monomial, atom, form[0][0])
-            pressures.add(monomial, node.is_limit)
+            if loose or monomial[stage.variable]:
+                pressures.add(monomial, node.is_limit)
         value = pressures.end(aim, rate) if aim else pressures.balance()
         value = value or pressures.end(-1, rate) or pressures.end(1, rate) or single(ONE)
         for sign in (1, -1):
-            value = pressures.clipped(value, sign, loose=loose) or value
+            value = pressures.clipped(value, sign) or value
         for atom, form in chosen.items():
-            value = forms.substituted(domain, value, atom, form)
+            value = forms.thinned(domain, forms.substituted(domain, value, atom, form))
         chosen[stage.variable] = forms.simplified(domain, value)
     return chosen
 
 
-def candidates(domain: Domain, branch: Branch, stages: Sequence[Stage], rate: Sum) -> Iterator[Choice]:
+def candidates(model: Model, branch: Branch, stages: Sequence[Stage], rate: Sum) -> Iterator[Choice]:
     """Tunings to try, the most natural first."""
-    seen = []
-    for aim, loose in itertools.product((0, -1, 1), (False, True)):
-        orders = _orders(domain, stages, rate, aim, loose)
-        if orders in seen:
+    domain, seen = model.domain, []
+    new = {change.new for change in branch.changes}
+    plans: Iterator[dict[Atom, Form] | None]
+    plans = (_plan(domain, stages, rate, aim, loose) for loose in (False, True) for aim in (0, -1, 1))
+    first = next(plans)
+    if _length(first) > 2 * len(stages):  # With several regimes the balance may be needlessly long.
+        first, *others = sorted([first, next(plans), next(plans)], key=_length)
+        plans = itertools.chain(others, plans)
+    for orders in itertools.chain([first], plans):
+        if orders is None or orders in seen:
             continue
         seen.append(orders)
-        new = {change.new for change in branch.changes}
         plain = {atom.symbol: tuning_expression(domain, form) for atom, form in orders.items() if atom not in new}
-        for logs in itertools.product(*(_logs(domain, orders[change.new]) for change in branch.changes)):
+        plain = dict(fitted(model, plain)) if new else plain
+        for margins in itertools.product(_MARGINS, repeat=len(new)):
             choice = dict(plain)
-            for change, log in zip(reversed(branch.changes), reversed(logs), strict=True):
-                choice[change.old.symbol] = _changed_back(domain, change, orders, log).xreplace(choice)
+            for change, margin in zip(reversed(branch.changes), margins, strict=True):
+                choice[change.old.symbol] = changed_back(domain, change, orders, margin).xreplace(choice)
             yield choice
 
 
-def _logs(domain: Domain, order: Form) -> list[Expr]:
-    """Values for the logarithm of an exponential of this order: its leading term, with a margin, or all of it."""
-    terms = forms.terms_of(order)
-    if terms == [ONE]:
-        return [sympy.Integer(1)]
-    if len(terms) == 1 and len(terms[0].scales) == 1 and (lead := domain.leading(terms[0])):
-        leading = to_sympy(terms[0][lead]) * expression_of(domain, size(lead))
-        exact = [] if lead.kind is Kind.EXP else [sympy.log(expression_of(domain, terms[0]))]
-        return [leading * margin for margin in _MARGINS] + exact
-    # A floor of 1 moves into the logarithm, as log(e + m).
-    order = tuple(tuple(term for term in terms if term != ONE) or terms for terms in order)
-    large = all(term != ONE and domain.bounded(term**-UNIT) for term in forms.terms_of(order))
-    log = sympy.log(tuning_expression(domain, order) + (0 if large else sympy.E))
-    return [log * margin for margin in _MARGINS]
+def _length(orders: dict[Atom, Form] | None) -> float:
+    return math.inf if orders is None else sum(len(forms.terms_of(form)) for form in orders.values())
 
 
-def _changed_back(domain: Domain, change: Change, orders: dict[Atom, Form], log: Expr) -> Expr:
-    """Solve coefficient * argument = log for the original variable, to leading order."""
+def _log(domain: Domain, order: Monomial, margin: Expr | None) -> Expr:
+    """The logarithm of an exponential of this order: its leading part times a margin, or else all of it."""
+    if domain.bounded(order):
+        return sympy.Integer(1)
+    if len(order.scales) == 1 and (lead := domain.leading(order)) and (margin or lead.kind is Kind.EXP):
+        leading = to_sympy(order[lead]) * expression_of(domain, size(lead))
+        return leading if lead.kind is Kind.EXP else leading * margin
+    main = order.only(lambda atom: atom.kind not in (Kind.LOG, Kind.CONSTANT))
+    return log_expression(domain, main) * margin if margin and main != ONE else log_expression(domain, order)
+
+
+def changed_back(domain: Domain, change: Change, orders: dict[Atom, Form], margin: Expr | None) -> Expr:
+    """Solve coefficient * argument = log(new) for the original variable, to leading order."""
     old, argument = change.old, change.argument
     value = change.old_value
     for atom, form in orders.items():
         value = substitute(domain, value, atom, form[0][0])
-    rest = sympy.Integer(1)
+    rest = to_sympy(change.coefficient)
     for atom in argument.without(old):
         factor = expression_of(domain, atom.monomial)
         if old in atom.inside:
@@ -132,4 +151,10 @@ def _changed_back(domain: Domain, change: Change, orders: dict[Atom, Form], log:
             grows = lead and domain.parameters.sign(inner[lead]) > 0
             factor = to_sympy(inner[lead]) * expression_of(domain, size(lead)) if lead and grows else sympy.Integer(1)
         rest *= factor ** to_sympy(argument[atom])
-    return (log / (to_sympy(change.coefficient) * rest)) ** to_sympy(Fraction(1) / argument[old])
+    outer, inner_kind = (sympy.Min, sympy.Max)[:: domain.parameters.sign(argument[old])]
+    rows = []
+    for terms in orders[change.new]:
+        # A floor of 1 is already inside the logarithm, as log(e + m).
+        logs = [_log(domain, term, margin) for term in terms if term != ONE or len(terms) == 1]
+        rows.append(extremum(inner_kind, [(log / rest) ** to_sympy(UNIT / argument[old]) for log in logs]))
+    return extremum(outer, rows)

@@ -19,12 +19,16 @@ VARIABLES = ("N", "n", "T", "delta", "epsilon")
 
 @dataclass(frozen=True)
 class Setting:
-    """`entropy` is that of the feature class at radius epsilon, when the class is within delta of the basis."""
+    """`entropy` is that of the feature class at radius epsilon, when the class is within delta of the basis.
+
+    `hard_features` is the entropy of the features in the lower bound, where they too must be learnt.
+    """
 
     s: str
     feature_bound: str
     entropy: str
     assume: tuple[tuple[str, str, str], ...] = ()
+    hard_features: str | None = None
 
 
 _SPLINE_NETWORKS = "N*log(N/(delta*epsilon))"
@@ -36,6 +40,7 @@ SETTINGS = {
         "N^r",
         "N*delta^(-d/tau)*log(1/delta)*(log(1/epsilon) + log(1/delta)^2)",
         (("1", "<=", "d"), ("tau", "<", "s*d")),
+        hard_features="epsilon^(-d/tau)",
     ),
     "sequence": Setting("alpha_dagger", "N^(r + 1/2)", "delta^(-1/s)*polylog(N, 1/delta)*log(1/epsilon)"),
 }

@@ -6,12 +6,12 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from besovicl.errors import InputError, require_choice
+from besovicl.errors import InputError
 from besovicl.formula import Polylog, replace
 from besovicl.rates import RateResult, optimize_rate
 from besovicl.results import Record
 from besovicl.theorems.general import general_bound
-from besovicl.theorems.settings import Formula, read, read_exponent, symbol
+from besovicl.theorems.settings import Formula, read, read_exponent, setting_of, symbol
 
 _LIMITS = {"N": "1 <= N", "delta": "delta <= 1", "epsilon": "epsilon <= 1"}
 
@@ -49,7 +49,8 @@ def icl_rate(
     """
     bound = general_bound(case, r=r, s=s, **parts)
     total = bound.total
-    exponents = {symbol(name): read_exponent(name, value) for name, value in (("r", r), ("s", s)) if value is not None}
+    smoothness = setting_of(case).s if s is None else s
+    exponents = {symbol("r"): read_exponent("r", r), symbol("s"): read_exponent("s", smoothness)}
     for name, value in (("T", T), ("N", N)):
         if value is not None:
             total = replace(total, {symbol(name): read(value, exponents)})
@@ -75,7 +76,6 @@ def promise(case: str = "besov", *, r: Formula = "1/2", s: Formula | None = None
     >>> promise("besov", r="1/2", s=1)
     Promise(N=n**(1/3)/log(n)**(1/3), T=n**(4/3)/log(n)**(1/3), rate=log(n)**(2/3)/n**(2/3))
     """
-    require_choice("case", case, ("besov", "anisotropic", "coarser", "sequence"))
     bound, tasks = general_bound(case, r=r, s=s, **parts), symbol("T")
     if bound.total.has(symbol("delta"), symbol("epsilon")):
         raise InputError("A promise needs formulas for delta and epsilon. To tune them, use icl_rate.")

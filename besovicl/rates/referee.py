@@ -1,0 +1,176 @@
+"""Judge a claimed rate in one case of the parameters. A verdict needs a proof or a counterexample."""
+
+import dataclasses
+from dataclasses import dataclass
+from enum import StrEnum
+
+import sympy
+from sympy import Expr
+
+from besovicl.formula import Polylog, Relation, replace
+from besovicl.rates import forms
+from besovicl.rates.attainment import Choice, attains
+from besovicl.rates.certificate import weights_of
+from besovicl.rates.domain import Domain
+from besovicl.rates.forms import Form, expression_of, rate_expression, single
+from besovicl.rates.model import Model, build_model
+from besovicl.rates.monomials import ONE, Kind
+from besovicl.rates.parameters import Parameters
+from besovicl.rates.paths import Path, outruns
+from besovicl.rates.printing import format_rate
+from besovicl.rates.problem import Problem
+from besovicl.rates.solution import Solution, UncertifiedError, solve_case
+from besovicl.rates.translate import OutsideClassError, Translator, domain_of
+
+
+class Verdict(StrEnum):
+    """What a bound says of a claimed rate, from the worst to the best."""
+
+    DOES_NOT_FOLLOW = "does-not-follow"
+    INCONCLUSIVE = "inconclusive"
+    LOOSE = "loose"
+    OPTIMAL = "optimal"
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Verdict
+    detail: str
+    factor: Expr | None = None
+    terms: tuple[Expr, ...] = ()
+    rate: Expr | None = None
+
+
+@dataclass(frozen=True)
+class _Claim:
+    """A claim's order. One that carries a polylog factor leaves open the logarithms of the variables in it."""
+
+    domain: Domain
+    order: Form
+    open_logs: frozenset[Expr]
+
+    def visible(self, form: Form) -> Form:
+        logs = (atom for term in forms.terms_of(form) for atom in term if atom.kind is Kind.LOG)
+        hidden = {atom for atom in logs if expression_of(self.domain, atom.argument).free_symbols <= self.open_logs}
+        return tuple(tuple(term.only(lambda atom: atom not in hidden) for term in terms) for terms in form)
+
+    def covers(self, form: Form) -> bool:
+        return forms.below(self.domain, self.visible(form), self.visible(self.order), split=True)
+
+    def outrun_by(self, form: Form) -> Path | None:
+        return outruns(self.domain, self.visible(form), self.visible(self.order))
+
+
+def _read_claim(model: Model, claim: Expr) -> _Claim:
+    factors = [{item.as_base_exp()[0] for item in sympy.Mul.make_args(term)} for term in sympy.Add.make_args(claim)]
+    vague = [item for item in set.intersection(*factors) if isinstance(item, Polylog)]
+    order = Translator(model.problem, model.domain).order(claim.xreplace(dict.fromkeys(vague, sympy.S.One)))
+    return _Claim(model.domain, order, frozenset().union(*(item.free_symbols for item in vague)))
+
+
+def _where(domain: Domain, path: Path) -> str:
+    ties = [
+        f"{atom.symbol} is fixed" if value == ONE else f"{atom.symbol} = {format_rate(expression_of(domain, value))}"
+        for atom, value in path.items()
+    ]
+    return f" when {' and '.join(ties)}" if ties else ""
+
+
+def _beyond_reach(solution: Solution, claim: _Claim, opening: str) -> Finding | None:
+    """The finding that the best of the allowed tunings falls short of the claim."""
+    domain = solution.model.domain
+    if (path := claim.outrun_by(solution.rate)) is None:
+        return None
+    winner = solution.winners[0]
+    witness = next((item for item in winner.witnesses if claim.outrun_by(single(item.value)) is not None), None)
+    terms = tuple(weights_of(domain, winner.branch, witness or winner.witnesses[0]).terms)
+    shown = " and ".join(map(format_rate, terms))
+    least = format_rate(rate_expression(domain, solution.rate))
+    detail = f"{opening} {least}, which exceeds the claim{_where(domain, path)}. In the way: {shown}."
+    return Finding(Verdict.DOES_NOT_FOLLOW, detail, terms=terms)
+
+
+def _broken_constraint(model: Model, choice: Choice) -> Finding | None:
+    translator = Translator(model.problem, model.domain)
+    for shown in dict.fromkeys(relation for _, relation in model.limits):
+        sides = [replace(side, choice) for side in shown.args]
+        relation = Relation(sides[0], "=" if isinstance(shown, sympy.Eq) else "<=", sides[1])
+        if relation.symbols.isdisjoint(model.problem.tune):
+            path = outruns(model.domain, translator.constraint(relation), single(ONE))
+            if path is not None:
+                detail = f"The tuning breaks the constraint {format_rate(shown)}{_where(model.domain, path)}."
+                return Finding(Verdict.DOES_NOT_FOLLOW, detail, terms=(shown,))
+    return None
+
+
+def _large_terms(model: Model, choice: Choice, claim: _Claim) -> Finding | None:
+    translator, domain = Translator(model.problem, model.domain), model.domain
+    large = {}
+    for term in model.problem.bound.as_ordered_terms() if len(choice) == len(model.problem.tune) else ():
+        if (
+            term.as_coeff_Mul()[0] > 0
+            and (path := claim.outrun_by(order := translator.order(replace(term, choice)))) is not None
+        ):
+            size = format_rate(rate_expression(domain, forms.simplified(domain, order)))
+            large[term] = f"{format_rate(term)} is of order {size}, which exceeds the claim{_where(domain, path)}"
+    detail = f"At this tuning {'; '.join(large.values())}."
+    return Finding(Verdict.DOES_NOT_FOLLOW, detail, terms=tuple(large)) if large else None
+
+
+def _judge_tuning(model: Model, choice: Choice, claim: _Claim) -> Finding | None:
+    """None if the tuning is proved to give the claim."""
+    problem = model.problem
+    if len(choice) == len(problem.tune) and attains(model, choice, claim.order):
+        return None
+    try:
+        if finding := _broken_constraint(model, choice) or _large_terms(model, choice, claim):
+            return finding
+        rest = problem.substituted(choice)
+        rest = dataclasses.replace(rest, tune=tuple(symbol for symbol in problem.tune if symbol not in choice))
+        solution = solve_case(rest, model.domain.parameters)
+        if claim.covers(solution.rate) and not (model.exponentials and model.problem.subject_to):
+            return None
+        finding = _beyond_reach(solution, claim, "With this tuning the bound is at least")
+    except (UncertifiedError, OutsideClassError) as error:
+        return Finding(Verdict.INCONCLUSIVE, str(error))
+    return finding or Finding(Verdict.INCONCLUSIVE, "The claim was neither proved nor refuted at this tuning.")
+
+
+def _judge_rate(solution: Solution, claim: _Claim) -> Finding:
+    domain = solution.model.domain
+    best, claimed = claim.visible(solution.rate), forms.simplified(domain, claim.visible(claim.order))
+    follows, sharp = claim.covers(solution.rate), forms.below(domain, claimed, best, split=True)
+    factor = sympy.powsimp(rate_expression(domain, claimed) / rate_expression(domain, best))
+    if len(forms.terms_of(best)) == len(forms.terms_of(claimed)) == 1:
+        factor = expression_of(domain, domain.clean(claimed[0][0] / best[0][0]))
+    in_constants = solution.model.problem.is_constant(factor)
+    if follows and sharp:
+        logs = " up to the logarithms that it leaves open" if claim.open_logs else ""
+        return Finding(Verdict.OPTIMAL, f"The claim is optimal for this bound{logs}.")
+    if follows and (in_constants or outruns(domain, claimed, best) is not None):
+        return Finding(Verdict.LOOSE, f"The claim follows, but is loose by a factor of {format_rate(factor)}.", factor)
+    if follows:
+        return Finding(Verdict.INCONCLUSIVE, "The claim follows, but was not shown to be either optimal or loose.")
+    if sharp and in_constants:
+        return Finding(Verdict.DOES_NOT_FOLLOW, f"The claim lacks a factor of {format_rate(1 / factor)}.")
+    return _beyond_reach(solution, claim, "No tuning does better than") or Finding(
+        Verdict.INCONCLUSIVE, f"The claim is {format_rate(factor)} times the optimum, which may be large or small."
+    )
+
+
+def judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters) -> Finding:
+    try:
+        solution = solve_case(problem, parameters)
+    except UncertifiedError as error:
+        model = build_model(problem, domain_of(problem, parameters))
+        fault = _judge_tuning(model, choice, _read_claim(model, claim)) if choice else None
+        opening = "The claim follows from this tuning, but the optimum is not known. " if choice else ""
+        return fault or Finding(Verdict.INCONCLUSIVE, opening + str(error))
+    claimed = _read_claim(solution.model, claim)
+    finding = _judge_rate(solution, claimed)
+    if choice and (fault := _judge_tuning(solution.model, choice, claimed)):
+        if finding.verdict in (Verdict.OPTIMAL, Verdict.LOOSE):
+            finding = dataclasses.replace(fault, detail=f"{fault.detail} The best tuning does give the claim.")
+        elif fault.verdict is Verdict.DOES_NOT_FOLLOW:
+            finding = fault
+    return dataclasses.replace(finding, rate=rate_expression(solution.model.domain, solution.rate))

@@ -1,0 +1,44 @@
+"""Put numbers for parameters, tie asymptotic variables together, or give them sizes."""
+
+from collections.abc import Mapping
+
+from sympy import Expr
+
+from besovicl.errors import InputError, require_instance
+from besovicl.formula import parse_bound, replace
+from besovicl.rates.printing import format_rate
+from besovicl.rates.problem import Problem
+
+
+def _check(problem: Problem, symbol: Expr, value: Expr) -> None:
+    shown = format_rate(value)
+    if symbol in problem.tune or value.free_symbols & set(problem.tune):
+        raise InputError(f"{symbol} = {shown} involves a tuning variable. To judge a tuning, give it with a claim.")
+    if value.is_negative or (value.is_zero and symbol.is_positive):
+        raise InputError(f"{symbol} must be positive, unless assumed >= 0; got {shown}.")
+    if symbol in value.free_symbols or (symbol not in problem.scales and not problem.is_constant(value)):
+        raise InputError(f"{symbol} cannot be set to {shown}. To let a constant vary, name it in grow or shrink.")
+
+
+def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem, dict[Expr, Expr], dict[Expr, Expr]]:
+    """The problem with values put in; those values; and the sizes, if every asymptotic variable is given one."""
+    require_instance("at", values, Mapping, "{'alpha': 1}")
+    if not values:
+        return problem, {}, {}
+    vocabulary = problem.vocabulary()
+    given = {problem.symbol(name): parse_bound(value, vocabulary) for name, value in values.items()}
+    constants = {symbol: value for symbol, value in given.items() if symbol not in problem.scales}
+    given = {symbol: replace(value, constants) for symbol, value in given.items()}
+    for symbol, value in given.items():
+        _check(problem, symbol, value)
+    sizes = {
+        symbol: given[symbol] for symbol in problem.scales if symbol in given and problem.is_constant(given[symbol])
+    }
+    tied = {symbol: value for symbol, value in given.items() if symbol not in sizes}
+    for symbol, value in tied.items():
+        if value.free_symbols & tied.keys():
+            raise InputError(f"Give {symbol} in terms of symbols that are not themselves being set.")
+    narrowed = problem.substituted(tied)
+    if set(narrowed.scales) - sizes.keys():  # Some variable still varies, so the others are now constants.
+        return narrowed.substituted(sizes), {key: replace(value, sizes) for key, value in given.items()}, {}
+    return narrowed, tied, sizes
