@@ -89,7 +89,7 @@ def _seminorm(fine: Lines, coarse: Lines, alpha: float, p: float, q: float, dim:
     if slopes.max() + margin < alpha and margin < 0.1:
         if on_line < min(alpha, slopes.max() + 0.1):
             return _Seminorm(Convergence.INFINITE, partial, f"{trend}, more slowly than t^{alpha:g}")
-        return undecided(f"{trend}, but the function is smoother below the grid; raise resolution")
+        return undecided(f"{trend}, but zooming in below the grid does not confirm it; try another resolution")
     if slopes.min() - margin <= alpha:
         return undecided(f"{trend} (give or take {np.ptp(slopes) + margin:.2g}), which cannot be told from t^{alpha:g}")
     if min(on_line + 1 / p, roughest + dim / p) < alpha + min(0.05, (order - alpha) / 2):
