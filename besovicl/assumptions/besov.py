@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
@@ -116,9 +117,18 @@ def check_besov(
     order = int(min(each.approximation_order for each in (basis, prior.basis) if isinstance(each, Saturating)))
     checks = [_ball(coefficients, s), _exponents(prior, s), _density(measure, gram)]
     checks += [_coefficients(coefficients, s), _degree(order, alpha)]
-    asked = alpha + 1 - _reciprocal(prior.p)
-    note = (
-        f"The paper asks for a degree m > α + 1 - 1/p = {float(asked):.4g}, and here m = {order - 1}. "
-        "That is not counted as a failure: the approximation saturates only above α = m + 1."
-    )
-    return checks, [note] if alpha <= order <= asked + 1 else []
+    return checks, list(_notes(prior, alpha, order))
+
+
+def _notes(prior: Prior, alpha: Fraction, order: int) -> Iterator[str]:
+    by_p = _reciprocal(prior.p)
+    if alpha <= order <= alpha + 2 - by_p:
+        yield (
+            f"The paper asks for a degree m > α + 1 - 1/p = {float(alpha + 1 - by_p):.4g}, and here m = {order - 1}. "
+            "That is not counted as a failure: the approximation saturates only above α = m + 1."
+        )
+    if prior.basis._regularity <= alpha <= order:
+        yield (
+            "The basis functions may be rougher than α. The ball is then one of the sequence norm alone: the rate "
+            "stands, but the tasks need not be Besov functions of that smoothness."
+        )

@@ -54,9 +54,10 @@ def cost(features: FeatureMap, measure: Measure) -> float:
 
 def _default_levels(basis: Basis, measure: Measure) -> Iterator[Level]:
     sizes: set[int] = set()
+    provable = isinstance(basis, ClosedForm) and basis.scaling().stable and measure.bounds and measure.bounds.proved
     for level in range(basis.first_level, basis._last_level + 1):
         features = basis.at(level)
-        allowed = 1 if len(sizes) >= _WANTED else 16
+        allowed = 1 if len(sizes) >= _WANTED else 4 if provable else 16
         if len(sizes) >= _LEVELS or (sizes and cost(features, measure) > allowed):
             return
         try:

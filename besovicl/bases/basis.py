@@ -31,6 +31,7 @@ class Basis(ABC):
     dim: int
     first_level = 0
     _last_level = 30
+    _regularity = 0.0  # a lower bound on the Hölder exponent of its functions
 
     @abstractmethod
     def _at(self, level: int) -> FeatureMap: ...

@@ -93,6 +93,7 @@ class BSplineBasis(TensorBasis):
 
     def __init__(self, degree: int = 2, *, dim: int | None = None, anisotropy: ArrayLike | None = None) -> None:
         self.degree = require_integer("degree", degree, most=HIGHEST_DEGREE)
+        self._regularity = self.degree
         super().__init__(SplineAxis(0, self.degree), dim, anisotropy)
 
     @property

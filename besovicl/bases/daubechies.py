@@ -116,6 +116,7 @@ class DaubechiesBasis(TensorBasis):
     def __init__(self, order: int | str = 2, *, dim: int | None = None, anisotropy: ArrayLike | None = None) -> None:
         number = _order_of(order) if isinstance(order, str) else order
         self.order = require_integer("order", number, least=1, most=HIGHEST_ORDER)
+        self._regularity = (self.order - 1) / 3
         super().__init__(DaubechiesAxis(0, self.order), dim, anisotropy)
 
     @property

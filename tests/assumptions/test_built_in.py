@@ -204,3 +204,12 @@ def test_tasks_from_another_basis_are_never_said_to_hold():
 def test_bad_arguments_are_refused(options, message):
     with pytest.raises(bi.InputError, match=message):
         check(bi.BSplineBasis(dim=2), **options)
+
+
+@pytest.mark.parametrize(
+    ("basis", "noted"),
+    [(bi.BSplineBasis(0), True), (bi.DaubechiesBasis(2), True), (bi.BSplineBasis(2), False)],
+    ids=repr,
+)
+def test_a_basis_rougher_than_alpha_gets_a_note(basis, noted):
+    assert any("sequence norm alone" in note for note in check(basis, alpha=1, levels=2).notes) == noted

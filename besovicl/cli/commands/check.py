@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from besovicl.cli.output import ExitStatus, JsonFlag, print_json, print_view
+from besovicl.cli.output import ExitStatus, JsonFlag, print_json, print_view, print_written
 from besovicl.cli.setting import SettingOptions, numbers, takes_setting
 
 
@@ -16,6 +16,7 @@ def check(
     smoothness: Annotated[str | None, Option(help="The smoothness claimed for the tasks. [default: --alpha]")] = None,
     max_level: Annotated[int | None, Option(help="The last level whose Gram matrix is computed.")] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw spectrum, growth and truncation.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write check.html, check.json and check.tex here.")] = None,
     json: JsonFlag = False,
 ) -> None:
     """Check the theorem's assumptions, and derive its rate.
@@ -28,6 +29,10 @@ def check(
         from besovicl.plots.style import require_picture_path
 
         require_picture_path(plot)
+    if out is not None:
+        from besovicl.reports.pages import require_folder
+
+        require_folder(out)
     claimed = None if smoothness is None else numbers("--smoothness", smoothness)
     report = check_assumptions(*options.build(), smoothness=claimed, levels=max_level)
     if json:
@@ -43,4 +48,8 @@ def check(
         with new_figure(1, 3) as (figure, axes):
             plot_levels(axes, report)
             save_figure(figure, plot)
+    if out is not None:
+        from besovicl.reports.check_pages import write_check
+
+        print_written(write_check(report, out))
     raise typer.Exit({"holds": ExitStatus.DONE, "fails": ExitStatus.FAILS}.get(report.status, ExitStatus.INCONCLUSIVE))
