@@ -94,7 +94,7 @@ class TensorFeatures(FeatureMap):
         out = np.empty(count)
         arguments = (
             *(read_only(points), lengths(cells, count), lengths((0,) * width, count)),
-            *(powers * math.sqrt(math.prod(cells)) ** (1 / self.dim), offsets, read_only(coefficients)),
+            *(powers.T.copy() * math.sqrt(math.prod(cells)) ** (1 / self.dim), offsets, read_only(coefficients)),
             count // len(coefficients),
         )
         step = max(2**20 // self._row_entries, min(2**16, 2**26 // self._row_entries))

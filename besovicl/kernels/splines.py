@@ -37,8 +37,8 @@ def _stack_memory(_: Any) -> Any:
 
 
 @intrinsic
-def _add_multiple(_: Any, sums: Any, start: Any, weight: Any, scratch: Any, terms: Any) -> Any:
-    """sums[start + k] += weight * scratch[k] for k < len(terms). With a tuple this is one vector operation.
+def _add_multiple(_: Any, sums: Any, start: Any, weight: Any, values: Any, offset: Any, terms: Any) -> Any:
+    """sums[start + k] += weight * values[offset + k] for k < len(terms). With a tuple, one vector operation.
 
     Numba does not vectorise such short loops itself. Indices are not checked here, so the caller must.
     """
@@ -51,7 +51,7 @@ def _add_multiple(_: Any, sums: Any, start: Any, weight: Any, scratch: Any, term
             product = builder.fmul(factor, builder.load(source, align=8), flags=["contract"])
             builder.store(builder.fadd(builder.load(target, align=8), product, flags=["contract"]), target, align=8)
 
-        target, source = builder.gep(data(0), [arguments[1]]), data(3)
+        target, source = builder.gep(data(0), [arguments[1]]), builder.gep(data(3), [arguments[4]])
         if isinstance(terms, types.BaseTuple):
             vector = ir.VectorType(ir.DoubleType(), len(terms))
             weights = vector(ir.Undefined)
@@ -59,11 +59,11 @@ def _add_multiple(_: Any, sums: Any, start: Any, weight: Any, scratch: Any, term
                 weights = builder.insert_element(weights, arguments[2], ir.IntType(32)(k))
             add(builder.bitcast(target, vector.as_pointer()), builder.bitcast(source, vector.as_pointer()), weights)
         else:
-            with cgutils.for_range(builder, context.make_array(terms)(context, builder, arguments[4]).nitems) as loop:
+            with cgutils.for_range(builder, context.make_array(terms)(context, builder, arguments[5]).nitems) as loop:
                 add(builder.gep(target, [loop.index]), builder.gep(source, [loop.index]), arguments[2])
         return context.get_dummy_value()
 
-    return types.void(sums, types.intp, types.float64, scratch, terms), generate
+    return types.void(sums, types.intp, types.float64, values, types.intp, terms), generate
 
 
 @kernel
@@ -102,12 +102,14 @@ def evaluate_splines(
 ) -> None:  # fmt: skip
     """Evaluate the spline in row i // per_row of `coefficients` at point i, for start <= i < stop.
 
-    `powers[a]` is piece a in the power basis; `offsets` lists the active coefficients over all axes but the last.
+    `powers[k, a]` is the coefficient of u^k in piece a; `offsets` lists the active coefficients over all axes but
+    the last, in rising order.
     """
     dim, width = len(cells), len(pieces)
     last = numba.carray(_stack_memory(), _SCRATCH)
+    line = numba.carray(_stack_memory(), _SCRATCH)
     outer = np.empty(len(offsets))
-    flat, table = points.reshape(-1), powers.reshape(-1)
+    flat, table, reach = points.reshape(-1), powers.reshape(width * width), offsets[-1] + width
     for row in range(start // per_row, (stop - 1) // per_row + 1):
         spline = coefficients[row]
         for i in range(max(start, row * per_row), min(stop, (row + 1) * per_row)):
@@ -116,23 +118,28 @@ def evaluate_splines(
                 cell, u = _locate(flat[_index(i * dim + axis)], cells[axis])
                 corner = corner * (cells[axis] + width - 1) + cell
                 for a in range(width):
-                    value = table[_index(a * width + width - 1)]
-                    for k in range(width - 2, -1, -1):
-                        value = value * u + table[_index(a * width + k)]
-                    last[a] = value
+                    last[a] = table[a]
+                power = u
+                for k in range(1, width):
+                    _add_multiple(last, 0, power, table, k * width, pieces)
+                    power *= u
                 if axis < dim - 1:
                     for r in range(size - 1, -1, -1):
                         weight = outer[_index(r)] if axis else 1.0
                         for a in range(width):
                             outer[_index(r * width + a)] = weight * last[a]
                     size *= width
-            total = 0.0
+            if corner + reach > len(spline):
+                raise IndexError("There are too few coefficients.")
+            for a in range(width):
+                line[a] = 0.0
             for r in range(size):
-                base = corner + offsets[_index(r)]
-                line = 0.0
-                for a in range(width):
-                    line += last[a] * spline[_index(base + a)]
-                total += line * (outer[_index(r)] if dim > 1 else 1.0)
+                _add_multiple(
+                    line, 0, outer[_index(r)] if dim > 1 else 1.0, spline, corner + offsets[_index(r)], pieces
+                )
+            total = 0.0
+            for a in range(width):
+                total += line[a] * last[a]
             out[_index(i)] = total
 
 
@@ -176,7 +183,7 @@ def accumulate_moments(points: Floats, cells: Lengths, terms: Lengths, first: in
             if (place + 1) * size * count > len(sums):
                 raise IndexError("The moments array is too small.")
             for r in range(size):
-                _add_multiple(sums, (place * size + r) * count, outer[_index(r)] if dim > 1 else 1.0, last, terms)
+                _add_multiple(sums, (place * size + r) * count, outer[_index(r)] if dim > 1 else 1.0, last, 0, terms)
 
 
 @kernel
