@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from typing import Annotated, Any
 
@@ -35,3 +35,8 @@ def print_view(view: Any) -> None:
 
 def print_error(message: str) -> None:
     print(f"error: {printable(message)}", file=sys.stderr)
+
+
+def print_written(files: Iterable[object]) -> None:
+    """On standard error, so that --json keeps standard output to itself."""
+    print(printable(f"wrote {', '.join(map(str, files))}"), file=sys.stderr)

@@ -1,0 +1,40 @@
+"""`besovicl audit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from besovicl.cli.output import JsonFlag, print_json, print_view, print_written
+
+
+def audit(
+    claims: Annotated[
+        list[str] | None, Argument(metavar="[CLAIM]...", help="Show these claims in full, with their code.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write audit.html, audit.json and audit.tex here.")] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Test the paper's printed statements by computation.
+
+    Exits 0 once it has run, whatever the verdicts.
+    """
+    from besovicl.paper.audit import run_audit
+    from besovicl.reports.audit import audit_view, claim_view
+    from besovicl.reports.pages import require_folder
+
+    if out is not None:
+        require_folder(out)
+    report = run_audit(claims or None)
+    if json:
+        print_json("audit", report.to_dict())
+    elif claims:
+        for claim in report.claims:
+            print_view(claim_view(claim))
+            print(claim.code, end="\n\n")
+    else:
+        print_view(audit_view(report))
+    if out is not None:
+        from besovicl.reports.audit_pages import write_audit
+
+        print_written(write_audit(report, out))

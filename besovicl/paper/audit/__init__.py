@@ -1,0 +1,5 @@
+"""The paper's printed statements as data, each judged by a computation."""
+
+from besovicl.paper.audit.run import claim_ids, run_audit
+
+__all__ = ["claim_ids", "run_audit"]

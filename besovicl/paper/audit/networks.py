@@ -1,0 +1,92 @@
+"""The ReLU networks that stand in for B-splines."""
+
+import math
+
+import besovicl as bi
+from besovicl.paper.audit.judging import anchored, by_case, refereed, series, stays_below, value, worst
+from besovicl.paper.audit.statement import Finding, Measured, Printed, fill, statement
+from besovicl.reports.audit_records import Chart, Verdict
+from besovicl.results import Evidence
+
+
+def _networks() -> Measured:
+    splines, deltas = bi.BSplineBasis(degree=2, dim=2).at(0), [1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12]
+    built = [bi.relu_approximation(splines, delta=delta) for delta in deltas]
+    return {
+        "delta": deltas,
+        "error": [networks.sup_error for networks in built],
+        "depth": [networks.depth for networks in built],
+        "width": [networks.width for networks in built],
+        "weights": [networks.nonzero_weights for networks in built],
+    }
+
+
+@statement(
+    "relu-splines",
+    where="Lemma C.5",
+    topic="Networks approximate a spline",
+    printed=r"A ReLU network of depth $O(@depth)$ and width $O(@width)$ is within $\delta$ of a tensor B-spline.",
+    data={"depth": r"\log(1/\delta)", "width": "1"},
+    measure=_networks,
+    checked=r"Our own construction for $m = d = 2$ and $\delta$ from $10^{-2}$ to $10^{-12}$. The orders are tested, "
+    "and not the lemma's constants.",
+)
+def relu_splines(printed: Printed, found: Measured) -> Finding:
+    digits = [-math.log10(delta) for delta in found["delta"]]
+    orders = {name: [value(printed[name], delta=delta) for delta in found["delta"]] for name in ("depth", "width")}
+    verdict = worst(stays_below(digits, found[name], order) for name, order in orders.items())
+    share = max(error / delta for error, delta in zip(found["error"], found["delta"], strict=True))
+    prose = r"The depths are @depth, with width at most @width and error at most @share times $\delta$."
+    derived = fill(prose, depth=series(found["depth"]), width=max(found["width"]), share=series([share], 2))
+    chart = Chart(
+        "The depth that each accuracy takes.",
+        r"$\log_{10}(1/\delta)$",
+        "depth $L$",
+        digits,
+        {"built": found["depth"]},
+        {"printed order": anchored(orders["depth"][::-1], found["depth"][::-1])[::-1]},
+        ("linear", "linear"),
+    )
+    return Finding(verdict if share <= 1 else Verdict.INCONCLUSIVE, derived, chart)
+
+
+def _entropy(sparsity: str, entropy: str) -> Measured:
+    depth = "log(N/delta)"  # Lemma C.5 has S = L W^2 with W fixed, so S is of this order too
+    derived = f"N * {depth} * ({depth} + log(1/epsilon))"  # Lemma C.6, for N networks
+    # The proof of Theorem 4.5 takes delta and epsilon to be powers of N.
+    powers = {"delta": "N^(-1 - s)", "epsilon": "N^(-2*s)"}
+    options: Measured = {"grow": ["N"], "assume": ["s > 0"]}
+    weights = bi.check_claim(depth, claim=sparsity, shrink=["delta"], at={"delta": powers["delta"]}, **options)
+    total = bi.check_claim(derived, claim=entropy, shrink=list(powers), at=powers, **options)
+    return {
+        "sparsity": str(weights.verdict),
+        "entropy": str(total.verdict),
+        "order": total.rate,
+        "rate as printed": bi.icl_rate("besov", entropy=entropy).rate,
+        "rate as derived": bi.icl_rate("besov", entropy=derived).rate,
+    }
+
+
+@statement(
+    "network-entropy",
+    where="Lemma 4.4",
+    topic="The sparsity and entropy of the networks",
+    printed="Each network has $S = O(@sparsity)$ non-zero weights, and the class has entropy of order at most $@entropy$.",
+    data={"sparsity": "1", "entropy": r"N \log\frac{N}{\delta \epsilon}"},
+    measure=_entropy,
+    evidence=Evidence.PROOF,
+    checked=r"Whether the printed orders follow from the two lemmas that the proof uses, with $\delta$ and $\epsilon$ "
+    "the powers of $N$ that Theorem 4.5 takes. A smaller class is not ruled out.",
+    given="Lemmas C.5 and C.6.",
+    consequence=r"The attention matrix costs $N^2 \log N$, which hides the extra logarithm, so Theorem 4.5 is "
+    r"unchanged. The $N \log N$ of Remark 4.6 gains it too.",
+)
+def network_entropy(printed: Printed, found: Measured) -> Finding:
+    prose = (
+        r"Lemma C.5 has $S = L W^2$, of order $\log(N/\delta)$. Lemma C.6 then gives the entropy "
+        r"$N \log(N/\delta) \log\frac{N}{\delta \epsilon}$, which in Theorem 4.5 is of order @order. "
+    )
+    same = found["rate as printed"] == found["rate as derived"]
+    prose += "The optimal rate is the same with either entropy." if same else "The optimal rate becomes @rate."
+    derived = fill(prose, order=by_case(found["order"]), rate=by_case(found["rate as derived"]))
+    return Finding(refereed(found["sparsity"], found["entropy"]), derived)

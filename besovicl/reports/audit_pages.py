@@ -1,0 +1,43 @@
+"""An audit as HTML, JSON and LaTeX files."""
+
+import itertools
+from pathlib import Path
+
+from matplotlib.ticker import NullFormatter
+
+from besovicl.plots.style import MARKERS, new_figure
+from besovicl.reports.audit_records import Audit, Chart, Verdict
+from besovicl.reports.pages import render, write_report
+from besovicl.reports.prose import plain_text
+from besovicl.reports.typeset import Typesetter, figure_address
+
+_MEANINGS = {
+    Verdict.CONFIRMED: "agrees with the computation, within what was checked",
+    Verdict.SHARPENED: "true, and the paper's own bounds give more",
+    Verdict.NEEDS_CORRECTION: "false as printed, or not implied by the argument given",
+    Verdict.INCONCLUSIVE: "the computation cannot tell",
+}
+
+
+def _figure(chart: Chart) -> str:
+    with new_figure() as (figure, (ax,)):
+        for (label, values), marker in zip(chart.curves.items(), itertools.cycle(MARKERS)):
+            ax.plot(chart.x, values, marker=marker, label=label)
+        for label, values in chart.references.items():
+            ax.plot(chart.x, values, "--", color="0.35", label=label)
+        ax.set(xlabel=chart.x_label, ylabel=chart.y_label, xscale=chart.scales[0], yscale=chart.scales[1])
+        ax.xaxis.set_minor_formatter(NullFormatter())
+        ax.legend()
+        return figure_address(figure)
+
+
+def write_audit(audit: Audit, folder: Path) -> list[Path]:
+    values = {
+        "audit": audit,
+        "meanings": _MEANINGS,
+        "parts": [(part, list(claims)) for part, claims in itertools.groupby(audit.claims, lambda claim: claim.part)],
+        "changes": [claim for claim in audit.claims if claim.verdict is not Verdict.CONFIRMED],
+    }
+    figures = {claim.id: _figure(claim.chart) for claim in audit.claims if claim.chart}
+    html = render("audit.html", maths=Typesetter(), figures=figures, plain_text=plain_text, **values)
+    return write_report(folder, "audit", audit.to_dict(), html=html, latex=render("audit.tex", **values))

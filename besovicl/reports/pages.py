@@ -1,0 +1,66 @@
+"""Templates, and the folder that a report is written to."""
+
+import functools
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from besovicl._version import __version__
+from besovicl.errors import InputError
+from besovicl.reports.latex import latex_prose, latex_text
+from besovicl.reports.text import printable, versioned
+from besovicl.sweeps.atomic import write_atomically
+
+_LATEX_MARKS = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<#", "#>")}
+
+
+def _in_html(value: object) -> object:
+    return value if isinstance(value, Markup) else printable(str(value))
+
+
+def _in_latex(value: object) -> object:
+    return value if isinstance(value, Markup) else latex_text(printable(str(value)))
+
+
+@functools.cache
+def _environment(latex: bool) -> jinja2.Environment:
+    """In both languages a value is escaped unless it is `Markup`."""
+    options: dict[str, Any] = {"autoescape": not latex, "finalize": _in_latex if latex else _in_html}
+    for kind, (start, end) in _LATEX_MARKS.items() if latex else ():
+        options |= {f"{kind}_start_string": start, f"{kind}_end_string": end}
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("besovicl.reports"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        **options,
+    )
+    environment.globals["version"] = __version__
+    environment.filters["latex_prose"] = lambda prose: Markup(latex_prose(prose))
+    return environment
+
+
+def render(name: str, /, **values: Any) -> str:
+    return _environment(name.endswith(".tex")).get_template(f"{name}.jinja").render(values)
+
+
+def require_folder(folder: Path) -> None:
+    """Refuse a place that cannot hold a report, before any work is spent on it."""
+    for place in (folder, *folder.parents):
+        if place.exists() and not place.is_dir():
+            raise InputError(f"--out must be a folder, but {str(place)!r} is a file. Choose another name.")
+
+
+def write_report(folder: Path, kind: str, content: Mapping[str, Any], *, html: str, latex: str) -> list[Path]:
+    """Write KIND.html, KIND.json and KIND.tex, replacing any earlier ones."""
+    texts = {"html": html, "json": json.dumps(versioned(kind, content), indent=2, allow_nan=False) + "\n", "tex": latex}
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {folder / f"{kind}.{suffix}": text for suffix, text in texts.items()}
+    for file, text in files.items():
+        write_atomically(file, text.encode())
+    return list(files)
