@@ -23,6 +23,7 @@ _BATCH_SIZE, _WIDTH, _MOST_ITERATIONS = 64, 64, 3000
 # What all runs share, the values of T, and the number of seeds.
 _SWEEPS: dict[str, tuple[dict[str, int], tuple[int, ...], int]] = {
     "quick": ({"n": 64, "steps": 512, "finest": 3, "test_prompts": 1024}, (64, 512, 4096), 1),
+    "medium": ({"n": 128, "steps": 4096, "finest": 5, "test_prompts": 4096}, (64, 256, 1024, 4096, 16384), 5),
     "paper": ({"n": 256, "steps": 8192, "finest": 6, "test_prompts": 8192}, (64, 256, 1024, 4096, 16384, 65536), 5),
 }
 

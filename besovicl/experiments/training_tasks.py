@@ -1,7 +1,5 @@
 """The task samplers of the training experiments. The paper leaves its own open."""
 
-import dataclasses
-
 import numpy as np
 
 from besovicl.bases.bspline import BSplineBasis
@@ -10,24 +8,20 @@ from besovicl.measures.uniform import Uniform
 from besovicl.tasks.family import Prompts, TaskFamily
 from besovicl.tasks.prior import BesovPrior
 
-# The input dimension, and how many leading coordinates the tasks depend on.
-SAMPLERS = {"tensor": (8, 8), "one-coordinate": (8, 1), "line": (1, 1)}
+SAMPLERS = {"tensor": 8, "line": 1}  # the input dimension
 TRAINING, TEST = 0, 1
 
 
-def stream(seed: int, *purpose: int) -> np.random.SeedSequence:
+def stream(seed: int, purpose: int) -> np.random.SeedSequence:
     """Independent random numbers for each purpose, so that no seed's test prompts are another's training prompts."""
-    return np.random.SeedSequence(require_integer("seed", seed), spawn_key=purpose)
+    return np.random.SeedSequence(require_integer("seed", seed), spawn_key=(purpose,))
 
 
 def sampler_prompts(sampler: str, count: int, *, n: int, seed: int, purpose: int) -> Prompts:
     """Tasks from the default Besov prior on splines of degree 2 with alpha = 1, under uniform inputs and noise."""
-    dim, active = SAMPLERS[require_choice("sampler", sampler, SAMPLERS)]
-    family = TaskFamily(BesovPrior(BSplineBasis(degree=2, dim=active), alpha=1), Uniform(active))
-    prompts = family.prompts(count, n=n, seed=stream(seed, purpose))
-    idle = np.random.default_rng(stream(seed, purpose, 0)).random((count, n + 1, dim - active))
-    x, query = np.dstack([prompts.x, idle[:, :-1]]), np.hstack([prompts.query, idle[:, -1]])
-    return dataclasses.replace(prompts, x=x, query=query)
+    dim = SAMPLERS[require_choice("sampler", sampler, SAMPLERS)]
+    family = TaskFamily(BesovPrior(BSplineBasis(degree=2, dim=dim), alpha=1), Uniform(dim))
+    return family.prompts(count, n=n, seed=stream(seed, purpose))
 
 
 def mean_label_errors(prompts: Prompts) -> dict[str, float]:

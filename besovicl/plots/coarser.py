@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from besovicl.errors import require_instance
 from besovicl.experiments.coarser_records import CoarserSweep
 from besovicl.plots.style import COLOURS, MARKERS
-from besovicl.plots.training import MEAN_LABEL, plot_medians
+from besovicl.plots.training import MEAN_LABEL, finish_error_axis, plot_medians
 
 
 def plot_coarser(ax: Axes, record: CoarserSweep) -> None:
@@ -23,4 +23,5 @@ def plot_coarser(ax: Axes, record: CoarserSweep) -> None:
         plot_medians(ax, medians, band=True, label=label, color=colour, marker=marker)
     plot_medians(ax, record.medians("mean"), **MEAN_LABEL)
     ax.set(xlabel="pretraining tasks $T$", ylabel=f"test risk at $n$ = {record.n}")
-    ax.legend(loc="upper right", frameon=True, framealpha=0.85, edgecolor="none")
+    ax.legend(loc="upper right", ncols=2, columnspacing=1)
+    finish_error_axis(ax)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from besovicl.errors import require_choice, require_instance
 from besovicl.experiments.training_records import AXES, MODELS, TrainingCurves, TrainingSweep
@@ -26,8 +26,17 @@ def _style(model: str) -> dict[str, Any]:
 def _legend(ax: Axes) -> None:
     kinds = Line2D([], [], color="grey", label="training"), Line2D([], [], color="grey", linestyle="--", label="test")
     ax.legend(handles=[*ax.get_legend_handles_labels()[0], *kinds], ncols=2, columnspacing=1, loc="upper right")
+    finish_error_axis(ax)
+
+
+def finish_error_axis(ax: Axes) -> None:
+    """Leave room for a legend, and label a narrow range of errors in plain decimals."""
     low, high = ax.get_ylim()
-    ax.set_ylim(low, high * (high / low) ** 0.3)  # room for the legend
+    ax.set_ylim(low, high * (high / low) ** 0.3)
+    if 2 < high / low < 100:
+        ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        ax.yaxis.set_major_formatter("{x:g}")
+        ax.yaxis.set_minor_formatter(NullFormatter())
 
 
 def plot_medians(ax: Axes, medians: Mapping[int, Estimate], *, band: bool = False, **style: Any) -> None:

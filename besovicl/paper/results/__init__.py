@@ -1,4 +1,4 @@
-"""Stored results of the training experiments at the paper's settings. Reading them does not need PyTorch."""
+"""Stored results of the training experiments. Reading them does not need PyTorch."""
 
 from besovicl.paper.results.store import NAMES, StoredResult, load_result
 

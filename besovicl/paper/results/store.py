@@ -68,8 +68,8 @@ def load_result(name: str, *, directory: str | os.PathLike[str] | None = None) -
     Examples
     --------
     >>> sweep = load_result("figure3-tensor").record
-    >>> sweep.setting.n, len({run.seed for run in sweep.runs})
-    (512, 5)
+    >>> sweep.setting.epochs, len({run.seed for run in sweep.runs})
+    (50, 5)
     """
     kind = _KINDS[require_choice("name", name, NAMES).partition("-")[0]]
     path = Path(Path(__file__).parent if directory is None else directory, f"{name}.json")
