@@ -11,7 +11,7 @@ import time
 
 from timing import print_table, seconds, show_time
 
-RUNS = 5
+RUNS = 3
 ANSWERS = [
     ("--help", 0, 0.3),
     ('rate "N^(-2*alpha/d) + N*log(N)/n" --tune N', 0, 2),
@@ -28,10 +28,12 @@ def command(arguments):
 
 def run(arguments, status, **environment):
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment  # an installed package has its bytecode
+    before = os.times()
     elapsed, done = seconds(lambda: subprocess.run(command(arguments), env=environment, capture_output=True))
     if done.returncode != status:
         raise SystemExit(f"besovicl {arguments} exited {done.returncode}, not {status}:\n{done.stderr.decode()}")
-    return elapsed
+    after = os.times()
+    return elapsed, after.children_user + after.children_system - before.children_user - before.children_system
 
 
 def stopping_time(delay):
@@ -44,27 +46,28 @@ def stopping_time(delay):
         time.sleep(delay)
         process.send_signal(signal.SIGINT)
         elapsed, (_, errors) = seconds(process.communicate)
-    if process.returncode != 130 or b"Traceback" in errors:
+    if process.returncode not in (130, -signal.SIGINT) or b"Traceback" in errors:  # a shell shows both as 130
         raise SystemExit(f"Ctrl-C after {delay} s gave exit status {process.returncode}:\n{errors.decode()}")
     return elapsed
 
 
-def row(work, elapsed, target):
-    return [work, show_time(elapsed), f"{target} s, {'met' if elapsed <= target else '**missed**'}"]
+def row(work, target, elapsed, processor=None):
+    verdict = f"{target} s, {'met' if elapsed <= target else '**missed**'}"
+    return [work, show_time(elapsed), show_time(processor) if processor else "", verdict]
 
 
 def rows():
     for arguments, status, target in ANSWERS:
         run(arguments, status)  # fills the caches
-        elapsed = statistics.median(run(arguments, status) for _ in range(RUNS))
-        yield row(f"`besovicl {arguments}`" + (", refused" if status else ""), elapsed, target)
+        times = map(statistics.median, zip(*(run(arguments, status) for _ in range(RUNS)), strict=True))
+        yield row(f"`besovicl {arguments}`" + (", refused" if status else ""), target, *times)
     with tempfile.TemporaryDirectory() as empty:
-        yield row("`besovicl check`, with an empty Numba cache", run("check", 0, NUMBA_CACHE_DIR=empty), 30)
-    yield row(f"Ctrl-C during `besovicl {LONG_WORK}`, worst of 5", max(map(stopping_time, range(1, 6))), 2)
+        yield row("`besovicl check`, with an empty Numba cache", 30, *run("check", 0, NUMBA_CACHE_DIR=empty))
+    yield row(f"Ctrl-C during `besovicl {LONG_WORK}`, worst of 5", 2, max(map(stopping_time, range(1, 6))))
 
 
 def main():
-    print_table(["Command", "Time", "Target"], rows())
+    print_table(["Command", "Time", "CPU time", "Target"], rows())
 
 
 if __name__ == "__main__":
