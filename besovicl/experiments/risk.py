@@ -105,13 +105,12 @@ def risk_study(
     lengths = None if n is None else np.unique(as_lengths(n))
     single = whole_numbers("A single n", lengths.tolist())[0] if lengths is not None and lengths.size == 1 else None
     options: dict[str, Any] = {"n": single} if single else {}
-    if prompts is not None:
-        options["prompts"] = whole_numbers("The number of tasks", prompts)
+    prompts = None if prompts is None else whole_numbers("The number of tasks", prompts)
     ladder = Ladder(basis, tasks, max_level)
     by_n, by_size = context_curve(ladder, None if single else lengths, attention), size_curve(ladder, single)
     derived = derived_exponents(basis, tasks)
     try:
-        by_tasks = risk_against_tasks(basis, tasks, seeds=seeds, seed=seed, runner=runner, **options)
+        by_tasks = risk_against_tasks(basis, tasks, prompts=prompts, seeds=seeds, seed=seed, runner=runner, **options)
         notes = by_tasks.notes
     except LimitError as refusal:
         if prompts is not None:

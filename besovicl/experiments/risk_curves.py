@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from besovicl._arrays import Floats, Integers
-from besovicl.analysis.fits import around, sharpest_slope
+from besovicl.analysis.fits import around, limit_slope
 from besovicl.bases.basis import Basis
 from besovicl.bases.protocols import ClosedForm
 from besovicl.errors import InputError, require_choice, require_number
@@ -19,7 +19,7 @@ from besovicl.tasks import TaskFamily
 
 _POINTS, _MOST_POINTS = 25, 10_000
 _SCAN = np.geomspace(1, LONGEST_CONTEXT, 181)
-_CHOSEN_SHARE, _TOLERATED_SHARE = 0.15, 0.25  # of the risk, owed to the finest level and the depth
+_CHOSEN_SHARES, _TOLERATED_SHARE = (0.02, 0.15), 0.25  # of the risk, owed to the finest level and the depth
 _SETTLED_PER_AXIS = 8  # functions in effective use
 _EARLY_ON_LINE, _EARLY_PER_AXIS = 2, 4  # in more dimensions, more of those functions lie on the boundary
 _DRIFT = 0.02
@@ -74,9 +74,9 @@ def _limit_share(ladder: Ladder, risk: Floats) -> Floats:
     return (ladder.finest_truncation + ladder.missing_energy) / (risk + ladder.missing_energy)
 
 
-def _functions_in_use(ladder: Ladder, n: Floats) -> Floats:
+def _functions_in_use(ladder: Ladder, attention: str, n: Floats) -> Floats:
     """Each function that is estimated rather than shrunk away adds about E y^2 / n to the variance."""
-    return np.asarray(ladder.risk(ladder.levels[-1], "paper", n).variance * n / ladder.label_energy)
+    return np.asarray(ladder.best(attention, n)["variance"] * n / ladder.label_energy)
 
 
 def _choose_range(ladder: Ladder, attention: str) -> tuple[Floats, bool]:
@@ -85,14 +85,17 @@ def _choose_range(ladder: Ladder, attention: str) -> tuple[Floats, bool]:
     The choice never looks at the slope.
     """
     prior = ladder.tasks.prior
-    free = _SCAN[_limit_share(ladder, ladder.best(attention, _SCAN)["value"]) <= _CHOSEN_SHARE]
-    last = max(free.max(initial=1), 100.0)
     period = min(4, prior.basis.scaling().period) if isinstance(prior.basis, ClosedForm) else 1
     per_level = -2 * float(prior._amplitude_exponent) + float(prior._doubling) * prior._spiky  # doublings of n
     counts = [count for count in (4, 3, 2) if count % period == 0]
-    starts = np.array([min(last / 10, max(1.0, last * 2 ** (-count * per_level))) for count in counts])
     axes = min(prior.dim, float(prior._doubling)) if max(prior.basis._anisotropy) == 1 else prior.dim
-    per_axis = _functions_in_use(ladder, starts) ** (1 / max(1, axes))
+    shares = _limit_share(ladder, ladder.best(attention, _SCAN)["value"])
+    for share in _CHOSEN_SHARES:  # the larger is needed only where levels are scarce
+        last = max(_SCAN[shares <= share].max(initial=1), 100.0)
+        starts = np.array([min(last / 10, max(1.0, last * 2 ** (-count * per_level))) for count in counts])
+        per_axis = _functions_in_use(ladder, attention, starts) ** (1 / max(1, axes))
+        if per_axis[-1] >= _SETTLED_PER_AXIS:
+            break
     start = starts[per_axis >= _SETTLED_PER_AXIS].min(initial=starts[-1])
     early = per_axis[-1] < (_EARLY_PER_AXIS if axes > 1 else _EARLY_ON_LINE)
     return np.unique(np.geomspace(start, last, _POINTS).round()), bool(early)
@@ -133,7 +136,8 @@ def context_curve(ladder: Ladder, n: ArrayLike | None, attention: str) -> Contex
         )
     elif fitted and settled and lengths[0] < chosen[0]:
         drift = fitted.value - log_shift(lengths) - settled.value + log_shift(chosen)
-        if early := abs(drift) > _DRIFT and bool(_functions_in_use(ladder, lengths[0]) < _SETTLED_PER_AXIS**prior.dim):
+        few = _functions_in_use(ladder, attention, lengths[:1])[0] < _SETTLED_PER_AXIS**prior.dim
+        if early := bool(few and abs(drift) > _DRIFT):
             later = f"from n = {chosen[0]:.2g} to {chosen[-1]:.2g} it is {settled.value:.3f}"
             notes.append(f"The range is too early: the slope is still moving, and {later}.")
     shares = _limit_share(ladder, parts["value"])
@@ -144,7 +148,7 @@ def context_curve(ladder: Ladder, n: ArrayLike | None, attention: str) -> Contex
             f"The range is too near {limit}: from n = {lengths[shares > _TOLERATED_SHARE][0]:.3g} on, that limit bends "
             f"the curve. Use smaller n, or a greater {'depth' if shallow else 'maximum level'}."
         )
-    if prior.log_power and fitted:
+    if fitted and not early and abs(log_shift(lengths)) >= 0.005:
         notes.append(_log_note(prior.log_power, log_shift(lengths), "in n"))
     columns = parts["value"], parts["truncation"], parts["bias"], parts["variance"]
     levels = parts["level"].astype(np.int64)
@@ -161,23 +165,26 @@ def size_curve(ladder: Ladder, n: float | None) -> SizeCurve:
     truncation, variance = np.array([(risk.truncation, risk.variance) for risk in found["inverse"]]).T
     basis, levels, prior = ladder.basis, np.array(ladder.levels), ladder.tasks.prior
     sizes = np.array([basis.at(level).size for level in ladder.levels])
-    logs, whole = [np.log2(sizes)], np.ones(len(levels), bool)
+    cells, whole = np.log2(sizes), np.ones(len(levels), bool)
     if isinstance(basis, ClosedForm):
-        logs, whole = [*logs, basis.log_counts(ladder.levels)[0]], levels % basis.scaling().period == 0
+        # The truncation error follows the cell count, which is of the order of N but has no boundary term.
+        cells, whole = basis.log_counts(ladder.levels)[0], levels % basis.scaling().period == 0
 
-    def fit(values: Floats, usable: ArrayLike) -> Estimate | None:
+    def fit(log_sizes: Floats, values: Floats, usable: ArrayLike) -> Estimate | None:
         rows = np.flatnonzero(whole & (values > 0) & np.asarray(usable, bool))
-        return sharpest_slope([x[rows] for x in logs], np.log2(values[rows]))
+        return limit_slope(log_sizes[rows], np.log2(values[rows]))
 
     deep = truncation >= 50 * ladder.missing_energy
-    fitted, notes = fit(truncation, deep), []
+    fitted, notes = fit(cells, truncation, deep), []
     if fitted is None:
         notes.append(f"Too few levels lie well below the prior's depth, {ladder.depth}, to fit the truncation error.")
     elif prior.log_power:
         steps = max(1, levels[deep][-1] - prior.basis.first_level)
         shift = -prior.log_power / (steps * math.log(2) * float(prior._doubling))
         notes.append(_log_note(prior.log_power, shift, "of the truncation error"))
-    return SizeCurve(n, levels, sizes, risks, truncation, variance, fitted, fit(variance, True), tuple(notes))
+    return SizeCurve(
+        n, levels, sizes, risks, truncation, variance, fitted, fit(np.log2(sizes), variance, True), tuple(notes)
+    )
 
 
 def risk_against_n(

@@ -12,7 +12,7 @@ from besovicl.bases.basis import Basis
 from besovicl.errors import require_instance
 from besovicl.results import Estimate, Record, Status
 from besovicl.tasks import BesovPrior, TaskFamily
-from besovicl.theorems import general_bound, promise
+from besovicl.theorems import general_bound, lower_bound, promise
 
 
 @dataclass(frozen=True, repr=False)
@@ -79,12 +79,12 @@ def derived_exponents(basis: Basis, tasks: TaskFamily) -> DerivedExponents:
     if tasks.measure.bounds is None:
         notes.append("Inputs are drawn from a finite sample, so at large n the risk leaves the theorem's regime.")
     claimed = prior._decay / prior._doubling
-    s, lower = _usable_s(claimed, report.s), float(-2 * claimed / (2 * claimed + 1))
+    case = "besov" if isinstance(prior, BesovPrior) else "sequence"
+    s, lower = _usable_s(claimed, report.s), _power(lower_bound(case, s=claimed).rate, "n")
     if report.r is None or not s:
         notes.append("No exponent can be derived without a measured r and a positive s.")
         return DerivedExponents(status, None, float(s), None, lower, None, None, None, None, tuple(notes))
     r = max(Fraction(1, 2), simplest_between(report.r.lower, report.r.upper))
-    case = "besov" if isinstance(prior, BesovPrior) else "sequence"
     # The features are fixed here, so the entropy of a class of networks plays no part.
     bound = general_bound(case, r=r, s=s, entropy="1")
     excess = _terms_in(bound.pretraining, "T", -1)

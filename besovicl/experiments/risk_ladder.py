@@ -6,15 +6,14 @@ import numpy as np
 
 from besovicl._arrays import Floats
 from besovicl.bases.basis import Basis
-from besovicl.bases.protocols import Separable
+from besovicl.bases.protocols import PolynomialPieces, Separable
 from besovicl.errors import InputError, require_instance
-from besovicl.icl.attention import require_room
 from besovicl.icl.exact import ExactRisk, RiskFunction
 from besovicl.icl.model import require_setting
-from besovicl.icl.moments import moments_of
+from besovicl.icl.moments import moments_of, require_dense_room
 from besovicl.tasks import TaskFamily
 
-_MOST_TENSOR_FEATURES, _MOST_LOCAL_FEATURES, _MOST_OTHER_FEATURES = 1500, 600, 256
+_MOST_TENSOR_FEATURES, _MOST_SPLINES, _MOST_OTHER_FEATURES = 1500, 600, 256
 _MOST_EXTRA_LEVELS = 6
 
 
@@ -38,14 +37,18 @@ def levels_up_to(basis: Basis, size: int) -> list[int]:
     return levels
 
 
-def _most_features(basis: Basis, tasks: TaskFamily) -> int:
-    own, theirs = (b.at(b.first_level + 1) for b in (basis, tasks.prior.basis))
-    if not (isinstance(own, Separable) and isinstance(theirs, Separable)) or tasks.pool:
-        return _MOST_OTHER_FEATURES
-    if basis.dim > 1:
-        return _MOST_TENSOR_FEATURES
-    local = all(features._support(0) is not None for features in (own, theirs))
-    return _MOST_LOCAL_FEATURES if local else _MOST_OTHER_FEATURES
+def _default_reach(basis: Basis, tasks: TaskFamily) -> tuple[int, int]:
+    """The most features, and the levels beyond theirs, that keep a whole study to seconds."""
+    maps = [own.at(own.first_level + 1) for own in (basis, tasks.prior.basis)]
+    axes = [axis for own in maps if isinstance(own, Separable) for axis in own.axes]
+    separable = len(axes) == 2 * basis.dim and not tasks.pool
+    pieces = separable and all(isinstance(axis, PolynomialPieces) for axis in axes)
+    # The tasks' tail beyond the depth is then 1/256 of the truncation error where levels are cheap, and else 1/16.
+    halvings = 8 if pieces and len(tasks.measure.factors) == basis.dim else 4
+    extra = min(_MOST_EXTRA_LEVELS, max(2, math.ceil(halvings / (2 * tasks.prior._decay))))
+    if separable and basis.dim > 1:
+        return _MOST_TENSOR_FEATURES, extra
+    return _MOST_SPLINES if pieces else _MOST_OTHER_FEATURES, extra
 
 
 class Ladder:
@@ -54,11 +57,10 @@ class Ladder:
     def __init__(self, basis: Basis, tasks: TaskFamily, max_level: int | None) -> None:
         require_instance("basis", basis, Basis, "BSplineBasis()")
         require_setting(basis.at(basis.first_level), tasks)
-        most = _most_features(basis, tasks) if max_level is None else basis.at(max_level).size
-        require_room("paper", most)
+        most, extra = _default_reach(basis, tasks)
+        most = most if max_level is None else basis.at(max_level).size
+        require_dense_room(max(most, basis.at(basis.first_level).size))
         levels = levels_up_to(basis, most)
-        # Enough further levels that the tasks' tail beyond them is a sixteenth of the truncation error.
-        extra = min(_MOST_EXTRA_LEVELS, max(2, math.ceil(2 / tasks.prior._decay)))
         self.basis, self.tasks = basis, with_depth(tasks, levels[-1] + extra)
         self.depth = self.tasks.prior.depth
         if basis == tasks.prior.basis:

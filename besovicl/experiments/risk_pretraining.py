@@ -1,5 +1,6 @@
 """What learning the attention matrix from finitely many prompts, or finitely many tasks, adds to the risk."""
 
+import functools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,11 +13,11 @@ from besovicl._arrays import Floats, Integers
 from besovicl.analysis.fits import around
 from besovicl.bases.basis import Basis
 from besovicl.bases.features import FeatureMap
-from besovicl.errors import InputError, require_instance, require_integer
+from besovicl.errors import InputError, LimitError, require_instance, require_integer
 from besovicl.experiments.risk_ladder import levels_up_to, with_depth
 from besovicl.icl.exact import RiskFunction, exact_risk
 from besovicl.icl.model import require_setting
-from besovicl.icl.moments import moments_of
+from besovicl.icl.moments import Moments, moments_of
 from besovicl.icl.pretrain import pretrain_attention
 from besovicl.icl.summaries import require_drawable
 from besovicl.results import Estimate, Record
@@ -95,15 +96,36 @@ def _regression(columns: dict[str, Floats], y: Floats) -> dict[str, Estimate]:
     return {name: around(slopes[index], radii[index]) for index, name in enumerate(varied)}
 
 
+@functools.lru_cache(maxsize=_MOST_LEVELS)
+def _level_moments(basis: Basis, tasks: TaskFamily, level: int, depth: int) -> tuple[Moments, Moments | None]:
+    """Every run on one level needs the same integrals."""
+    return moments_of(basis.at(level), with_depth(tasks, depth))
+
+
+def _levels_within_reach(basis: Basis, tasks: TaskFamily, levels: list[int], depth: int) -> tuple[list[int], list[str]]:
+    """Find out before any run starts where the exact risk is refused."""
+    kept, refusals = [], []
+    for level in levels:
+        try:
+            _level_moments(basis, tasks, level, depth)
+            kept.append(level)
+        except LimitError as refusal:
+            refusals.append(f"Level {level} is not pretrained. {refusal}")
+    if not kept:
+        raise LimitError(refusals[0])
+    return kept, refusals
+
+
 def pretraining_run(
     basis: Basis, tasks: TaskFamily, *, level: int, depth: int, n: int, prompts: int, seed: int
 ) -> dict[str, Any]:
     """One point of the grid. Its prompts are independent of every other point's."""
-    features, tasks = basis.at(level), with_depth(tasks, depth)
+    features, moments = basis.at(level), _level_moments(basis, tasks, level, depth)
+    tasks = with_depth(tasks, depth)
     learnt = pretrain_attention(
         features, tasks, n=n, prompts=prompts, seed=np.random.SeedSequence([seed, level, prompts])
     )
-    moments, length = moments_of(features, tasks), np.array(float(n))
+    length = np.array(float(n))
     risk, optimal = (RiskFunction(moments, attention)(length).value for attention in (learnt.matrix, "optimal"))
     return {"risk": risk, "optimal": optimal, "train_loss": learnt.train_loss, "converged": learnt.converged}
 
@@ -113,7 +135,7 @@ def risk_against_tasks(
     tasks: TaskFamily,
     *,
     n: int = 128,
-    prompts: Iterable[int] = _PROMPTS,
+    prompts: Iterable[int] | None = None,
     levels: Iterable[int] | None = None,
     seeds: int = 4,
     seed: int = 0,
@@ -121,6 +143,7 @@ def risk_against_tasks(
 ) -> PretrainingCurve:
     """Pretrain on each number T of `prompts` at each level, and take the exact risk of each matrix.
 
+    By default T runs from 64 to 32,768, on up to four of the first levels.
     `runner` may take the list of keyword arguments for `pretraining_run` and return its results, as a sweep does.
 
     Examples
@@ -133,12 +156,15 @@ def risk_against_tasks(
     """
     require_instance("basis", basis, Basis, "BSplineBasis()")
     require_setting(basis.at(basis.first_level), tasks)
-    n, counts = require_integer("n", n, least=1), whole_numbers("prompts", prompts)
+    n, counts = require_integer("n", n, least=1), whole_numbers("prompts", _PROMPTS if prompts is None else prompts)
     seeds, seed = require_integer("seeds", seeds, least=1, most=MOST_SEEDS), require_integer("seed", seed)
     usual = levels_up_to(basis, _MOST_FEATURES if basis.dim > 1 else _MOST_FEATURES // 2)[-_MOST_LEVELS:]
     chosen = usual if levels is None else whole_numbers("levels", levels, basis.first_level)
+    if prompts is None and (least := AMPLE * basis.at(chosen[0]).size ** 2) > counts[-1]:
+        raise LimitError(f"The coarsest level needs T well above N^2. Name numbers of tasks, from {least:,} on.")
     depth = with_depth(tasks, min(tasks.prior.depth, chosen[-1] + 2)).prior.depth
     require_drawable(basis.at(chosen[-1]), with_depth(tasks, depth), sum(counts) * seeds * len(chosen), n)
+    chosen, notes = _levels_within_reach(basis, tasks, chosen, depth)
     points = grid(level=chosen, depth=[depth], n=[n], prompts=counts, seed=range(seed, seed + seeds))
     runs = runner(points) if runner else [pretraining_run(basis, tasks, **point) for point in points]
     shape = len(chosen), len(counts), seeds
@@ -150,7 +176,6 @@ def risk_against_tasks(
     N, T, _ = np.meshgrid(sizes, counts, range(seeds), indexing="ij")
     used = (T >= AMPLE * N**2) & converged & (risk > optimal)
     fits = _regression({"N": np.log(N[used]), "T": np.log(T[used])}, logs[used])
-    notes = []
     if missing := [name for name in ("T", "N") if name not in fits]:
         notes.append(
             f"The pretraining excess has no slope in {' or '.join(missing)}: that takes runs at two values with "

@@ -11,7 +11,7 @@ from besovicl._arrays import Floats, Matrix, dense
 from besovicl.analysis.gram import gram
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.protocols import TensorSubset
-from besovicl.errors import InputError, require_affordable
+from besovicl.errors import InputError, LimitError, require_affordable
 from besovicl.icl.components import Part
 from besovicl.icl.grids import FIX, Patch, Rule, apply_kronecker, finer_rules, integrate
 from besovicl.kernels.threads import spans
@@ -107,12 +107,12 @@ def _resolve(rule: Rule, features: FeatureMap, covariance: Floats) -> tuple[Floa
     norms, hidden = np.sqrt(covariance.diagonal()), 0.0
     if len(whiten) < np.count_nonzero(norms):
         # The values of a combination keep twice the digits that the Gram matrix does.
-        mixture = np.random.default_rng(0).standard_normal(len(norms)) / np.where(norms > 0, norms, np.inf)
-        null = mixture - whiten.T @ (colour.T @ mixture)
+        mixtures = np.random.default_rng(0).standard_normal((4, len(norms))) / np.where(norms > 0, norms, np.inf)
+        null = (mixtures - mixtures @ colour @ whiten).T
         for patch in rule.patches():
-            hidden += patch.weights.ravel() @ np.square(apply_kronecker(patch.designs(features), null[:, None])[0])
-    if least < _RESOLVED or hidden > 1e4 * len(norms) * _EPSILON**2 / least:
-        raise InputError("These features are too close to dependent for double precision. Use a lower degree or level.")
+            hidden += np.mean(np.square(apply_kronecker(patch.designs(features), null)) @ patch.weights.ravel())
+    if least < _RESOLVED or hidden > 30 * len(norms) * _EPSILON**2 / least:
+        raise LimitError("These features are too close to dependent for double precision. Use a lower degree or level.")
     return whiten, colour, least
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -90,7 +91,7 @@ def _sandwich(factors: Sequence[Floats], matrix: Floats) -> Floats:
 
 
 def require_dense_room(size: int) -> None:
-    what, fix = f"Linear algebra on {size:,} features", "Use a lower level, with at most 5,800 or so features."
+    what, fix = f"Linear algebra on {Decimal(size):,.6g} features", "Use a lower level, degree or dimension: 5,800 fit."
     require_affordable(what, fix, memory=80 * size**2, operations=10 * size**3)
 
 

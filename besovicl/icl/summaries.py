@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from scipy import sparse
 
 from besovicl._arrays import Floats, Seed, read_only
 from besovicl.bases.features import FeatureMap
@@ -20,6 +21,7 @@ from besovicl.tasks import TaskFamily, Tasks
 
 _BATCH_ENTRIES = 2**22
 _SPAN_ENTRIES = 2**18
+_SMALL_DESIGN = 2**12
 _WIDEST_ROW = 2**14  # the kernel's scratch space holds a few hundred rows
 
 
@@ -67,13 +69,31 @@ def _fused(
     return Summaries(read_only(points[:, -1]), means, label, target)
 
 
+def _task_values(tasks: Tasks, points: Floats) -> Floats:
+    """`tasks.evaluate` builds one design matrix a task, which is slow for short prompts and narrow rows."""
+    finest, (count, length, dim) = tasks.basis.at(tasks.depth), points.shape
+    if length * finest._row_entries > _SMALL_DESIGN or describe_splines(finest, 0):
+        return tasks.evaluate(points)
+    values, flat = np.zeros(count * length), points.reshape(-1, dim)
+    for level, block in tasks._terms:
+        for start, stop in finest._chunks(len(flat)):
+            design, owners = tasks.basis.at(level)._design(flat[start:stop]), np.arange(start, stop) // length
+            if sparse.issparse(design):
+                entries = design.tocoo()
+                products = entries.data * block[owners[entries.row], entries.col]
+                values[start:stop] += np.bincount(entries.row, products, stop - start)
+            else:
+                values[start:stop] += np.einsum("pj,pj->p", design, block[owners])
+    return values.reshape(count, length)
+
+
 def _summarise(
     features: FeatureMap, tasks: Tasks, points: Floats, noise: Callable[[int], Floats], total: int
 ) -> Summaries:
     own, theirs = describe_splines(features, total), describe_splines(tasks.basis.at(tasks.depth), total)
     if own and theirs:
         return _fused(points, noise, theirs, tasks.aggregated(), own, features.size)
-    clean = tasks.evaluate(points)
+    clean = _task_values(tasks, points)
     labels = clean + noise(len(points))
     if own:  # finished labels pass through the kernel as the noise on a task that is zero
         rows, zero = iter(labels), np.zeros((len(points), features.size))

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from besovicl._arrays import Floats
+from besovicl._arrays import Floats, Integers
 from besovicl.experiments.risk import (
     ContextCurve,
     DerivedExponents,
@@ -27,13 +28,15 @@ def _derived(label: str, slope: float, derived: DerivedExponents, digits: int = 
     return f"{label}, slope {slope:.{digits}f}" + ("" if derived.status is Status.HOLDS else "*")
 
 
-def _guide(ax: Axes, x: Floats, through: tuple[float, float], slope: float, label: str, style: str = "--") -> None:
+def _guide(
+    ax: Axes, x: Floats | Integers, through: tuple[float, float], slope: float, label: str, style: str = "--"
+) -> None:
     """A slope alone: the bounds have unknown constants, so the line's height means nothing."""
     ends = np.array([x[0], x[-1]], float)
     ax.loglog(ends, through[1] * (ends / through[0]) ** slope, style, color="black", linewidth=0.9, label=label)
 
 
-def _finish(ax: Axes, xlabel: str, ylabel: str, title: str, place: str = "best") -> None:
+def _finish(ax: Axes, xlabel: str, ylabel: str, title: str, place: Literal["lower left", "upper right"]) -> None:
     labels = ax.get_legend_handles_labels()[1]
     caveat = "* assumptions not all met" if any(label.endswith("*") for label in labels) else None
     ax.legend(loc=place, title=caveat, title_fontsize="x-small", alignment="left")
@@ -51,11 +54,10 @@ def plot_risk_against_n(ax: Axes, curve: ContextCurve, derived: DerivedExponents
                 curve.n,
                 (n, 2 * risk),
                 derived.risk_in_n,
-                _derived("as the upper bound", derived.risk_in_n, derived, 3),
+                _derived("upper bound", derived.risk_in_n, derived, 3),
             )
-        _guide(
-            ax, curve.n, (n, risk / 2), derived.lower_bound, f"as the lower bound, slope {derived.lower_bound:.3f}", ":"
-        )
+        _guide(ax, curve.n, (n, risk / 2), derived.lower_bound, f"lower bound, slope {derived.lower_bound:.3f}", ":")
+    ax.set_ylim(bottom=ax.get_ylim()[0] / 4)  # room for the legend
     warning = " (range too early)" if curve.too_early else " (range too late)" if curve.too_late else ""
     _finish(ax, "context length $n$", "risk", f"Risk against $n${warning}", "lower left")
 

@@ -68,6 +68,16 @@ def test_against_the_number_of_features():
     assert (curve.risks["optimal"] <= curve.risks["paper"]).all()
 
 
+def test_boundary_functions_do_not_bend_the_truncation_slope():
+    plane = bi.BSplineBasis(3, dim=2)
+    fitted = risk_against_size(plane, family(plane, 2), n=1000).fitted_truncation
+    assert -2.15 < fitted.lower < -2 < fitted.upper < -1.85
+
+
+def test_noise_that_drowns_the_tasks_leaves_every_range_too_early():
+    assert risk_against_n(LINE, family(noise=bi.UniformNoise(1e20)), max_level=6).too_early
+
+
 def test_shallow_tasks_give_no_truncation_slope():
     curve = risk_against_size(LINE, family(depth=3), n=100)
     assert curve.fitted_truncation is None

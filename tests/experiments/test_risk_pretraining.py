@@ -35,6 +35,14 @@ def test_too_few_tasks_give_no_slope():
     assert "no slope in T or N" in curve.notes[0]
 
 
+def test_levels_beyond_reach_are_named_before_any_run():
+    powers = bi.CustomBasis(lambda x, level: x ** np.arange(1 + 12 * level))
+    curve = risk_against_tasks(powers, TASKS, n=4, prompts=[20], levels=[0, 1], seeds=1)
+    assert (curve.level.tolist(), curve.notes[0][:25]) == ([0], "Level 1 is not pretrained")
+    with pytest.raises(bi.LimitError, match="Name numbers of tasks"):
+        risk_against_tasks(cube := bi.BSplineBasis(dim=4), bi.TaskFamily(bi.BesovPrior(cube), bi.Uniform(4)))
+
+
 def test_runs_that_did_not_converge_are_counted_and_left_out():
     def runner(points):
         good = [point["seed"] > 0 for point in points]

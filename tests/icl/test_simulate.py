@@ -44,20 +44,20 @@ def test_sorted_tokens_agree_too():
     assert abs(simulated.value - exact.value) < 4 * simulated.standard_error
 
 
-@pytest.mark.parametrize("task_basis", [bi.BSplineBasis(3, dim=2), bi.LegendreBasis(dim=2)])
+@pytest.mark.parametrize("task_basis", [bi.BSplineBasis(3, dim=2), bi.LegendreBasis(dim=2), bi.DaubechiesBasis(dim=2)])
 @pytest.mark.parametrize("features", [bi.BSplineBasis(1, anisotropy=(1, 2)).at(2), bi.FourierBasis(dim=2).at(1)])
 def test_every_route_gives_the_model_on_the_familys_own_prompts(task_basis, features):
     tasks = bi.TaskFamily(bi.BesovPrior(task_basis, 2, depth=2), bi.Uniform(2), noise=bi.GaussianNoise(0.3))
-    prompts = tasks.prompts(150, n=600, seed=5)
+    prompts = tasks.prompts(120, n=250, seed=5)
     matrix = np.random.default_rng(0).normal(size=(features.size, features.size))
     answers = [
-        (dense(features.design(query)) @ matrix @ (y @ dense(features.design(x))) / 600).clip(-0.5, 0.5)[0]
+        (dense(features.design(query)) @ matrix @ (y @ dense(features.design(x))) / 250).clip(-0.5, 0.5)[0]
         for x, y, query in zip(prompts.x, prompts.y, prompts.query, strict=True)
     ]
     assert predict(features, prompts, matrix, clip=0.5) == pytest.approx(answers, abs=1e-12)
     errors = (answers - prompts.target) ** 2
-    risk = bi.simulate_risk(features, tasks, n=600, attention=matrix, clip=0.5, prompts=150, seed=5)
-    assert (risk.value, risk.standard_error) == pytest.approx((errors.mean(), errors.std(ddof=1) / 150**0.5))
+    risk = bi.simulate_risk(features, tasks, n=250, attention=matrix, clip=0.5, prompts=120, seed=5)
+    assert (risk.value, risk.standard_error) == pytest.approx((errors.mean(), errors.std(ddof=1) / 120**0.5))
 
 
 def test_clipping_at_the_tasks_bound_lowers_the_risk():

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from besovicl.cli.output import JsonFlag, print_json, print_view
+from besovicl.cli.output import JsonFlag, print_json, print_view, print_written
 from besovicl.cli.setting import SettingOptions, numbers, takes_setting
 from besovicl.errors import InputError, require_choice, require_integer
 from besovicl.reports.text import versioned
@@ -73,6 +73,7 @@ def _save(study: "RiskStudy", picture: Path, folder: Path | None) -> None:
     with new_figure(2, 2) as (figure, axes):
         plot_risk_study(axes, study)
         save_figure(figure, picture)
+    print_written([picture] if folder is None else [picture, folder / "risk.json"])
 
 
 @takes_setting
