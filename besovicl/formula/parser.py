@@ -35,7 +35,7 @@ class _Scanned(Lexer):
         pass
 
     def lex(self, tokens: Any) -> Iterator[Token]:  # type: ignore[override]
-        return iter(tokens)
+        yield from tokens
 
 
 @functools.cache
@@ -148,7 +148,8 @@ class Vocabulary:
         with _bounded_depth():
             exact = {item: sympy.Rational(str(item)) for item in expression.atoms(sympy.Float)}
             symbols = {item: self.symbol(str(item)) for item in expression.free_symbols}
-            return operations.checked(operations.checked(expression).xreplace(exact | symbols))
+            changed = {old: new for old, new in symbols.items() if old != new}
+            return operations.checked(operations.checked(expression).xreplace(exact | changed))
 
 
 def parse_bound(bound: object, vocabulary: Vocabulary | None = None) -> Expr:

@@ -88,12 +88,13 @@ class Reader:
             if isinstance(child, Token):
                 if child.type != "SIGN":
                     divide = child == "/"
-                    if divide:
-                        self._check_slash(previous)
                 elif child == "-":
                     factors.append(sympy.S.NegativeOne)
                 continue
-            run, previous = self._run(child.children), child
+            run = self._run(child.children)
+            if divide and self.variables.isdisjoint(map(str, run[0].free_symbols)):
+                self._check_slash(previous)
+            previous = child
             if divide and len(run) > 1:
                 raise self._refuse(child, "a/b c could be a/(b c) or (a/b) c. Add brackets.")
             factors += [self._at(child, operations.power, run[0], sympy.S.NegativeOne)] if divide else run
@@ -193,6 +194,8 @@ class Reader:
             if node.type == "FUNCTION":
                 raise self._refuse(node, f"Put brackets around {node.value} and its argument.")
             return self._at(node, operations.number if node.type == "NUMBER" else self.symbol, node.value)
+        if node.data == "call":
+            return self._call(node, self._arguments(node.children[1]))
         if node.data == "group":
             value, *others = self._arguments(node)
             if others:

@@ -41,7 +41,8 @@ class Domain:
     def bounded(self, monomial: Monomial) -> bool:
         """Whether the monomial is at most a constant. Never splits into cases."""
         if monomial not in self._bounded:
-            if self._depth >= _MAX_DEPTH:
+            free = any(atom.kind is Kind.TUNED and self.signs(monomial, atom) != NULL for atom in monomial)
+            if self._depth >= _MAX_DEPTH or (free and not any(fact.tuned for fact in self.facts)):
                 return False
             self._bounded[monomial] = False  # Ends any circular argument.
             self._depth += 1
@@ -172,13 +173,15 @@ class Domain:
         if low.kind is not Kind.LOG or high.kind is not Kind.LOG:
             return False
         target = high.argument
+        if low.argument.tuned != target.tuned:
+            return False
         if not target.tuned and all(self.signs(target, atom) == POSITIVE for atom in target):
             return self.controlled(low.argument, frozenset(target), frozenset({low}))
         # The arguments are known only up to a power, so try those that cancel a variable.
         shares = [low.argument[atom] / target[atom] for atom in target if 0 not in self.signs(target, atom)]
         return any(
             self.parameters.signs(share) == POSITIVE and self.bounded(low.argument / target**share)
-            for share in (UNIT, *shares, Fraction(1000))
+            for share in dict.fromkeys((UNIT, *shares, *[Fraction(1000)] * (not target.tuned)))
         )
 
     def _at_an_edge(self, monomial: Monomial) -> bool:
@@ -200,8 +203,10 @@ class Domain:
 
     def _by_facts(self, monomial: Monomial) -> bool:
         """Divide by powers of the facts, cancelling one atom at a time, until the size alone decides."""
-        if not self.facts and sum(atom.kind is Kind.LOG for atom in monomial) < 2:
-            return False
+        if not self.facts:  # Then all that is left to use is that one logarithm is below another.
+            signs = [self.signs(monomial, atom) for atom in monomial if atom.kind is Kind.LOG]
+            if NEGATIVE not in signs or not any(1 in item for item in signs):
+                return False
         atoms = in_order(atom for item in (monomial, *self.facts) for atom in item)
         logs = [atom for atom in atoms if atom.kind is Kind.LOG]
         facts = [

@@ -52,7 +52,7 @@ class _Expander:
         self.variables, self.domain = variables, domain
 
     def _is_constant(self, expression: Expr) -> bool:
-        return expression.free_symbols.isdisjoint(self.variables)
+        return bool(expression.free_symbols.isdisjoint(self.variables))
 
     def expand(self, expression: Expr) -> list[Monomial]:
         if expression.is_Mul:

@@ -106,6 +106,14 @@ def _from_polynomial(polynomial: Any) -> Exponent:
 
 
 @functools.lru_cache(maxsize=10_000)
+def primitive_numerator(value: Ratio) -> tuple[int, Exponent]:
+    """The numerator without its numerical factor, and that factor's sign."""
+    polynomial = value.element.numer.primitive()[1]
+    sign = 1 if polynomial.LC > 0 else -1
+    return sign, _from_polynomial(polynomial * sign)
+
+
+@functools.lru_cache(maxsize=10_000)
 def irreducible_factors(value: Ratio) -> tuple[Exponent, ...]:
     parts = (part for part in (value.element.denom, value.element.numer) if not part.is_ground)
     return tuple(_from_polynomial(factor) for part in parts for factor, _ in part.factor_list()[1])

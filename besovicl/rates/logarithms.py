@@ -119,7 +119,7 @@ def solve(domain: Domain, monomial: Monomial, variable: Atom) -> Monomial | None
     """The size of the variable at which the monomial is about 1. With several logarithms it may be approximate."""
     if not domain.parameters.sign(monomial[variable]):
         log = enclosing_log([monomial], variable)
-        value = log and solve(domain, monomial, log)
+        value = solve(domain, monomial, log) if log else None
         if log is None or value is None:
             return None
         return solve(domain, log.argument / exp_of(domain, value), variable)

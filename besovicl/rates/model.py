@@ -14,7 +14,7 @@ from besovicl.rates.branches import Branch, Row, tuned_exponentials, without_exp
 from besovicl.rates.domain import Domain
 from besovicl.rates.exact import expansion
 from besovicl.rates.exponents import UNIT, to_sympy
-from besovicl.rates.forms import Form, single
+from besovicl.rates.forms import Form, Sum, single
 from besovicl.rates.monomials import Atom, Kind, Monomial
 from besovicl.rates.printing import format_rate
 from besovicl.rates.problem import Problem
@@ -83,6 +83,15 @@ def _near_exponentials(problem: Problem, exponentials: list[Atom]) -> list[Relat
     return [relation for relation in exact if relation.symbols & reached]
 
 
+def _competing(translator: Translator, terms: Sum) -> list[Monomial]:
+    """Leave out each term that another dominates at every allowed tuning. That cannot raise a lower bound."""
+    kept: list[Monomial] = []
+    for term in map(translator.domain.clean, terms):
+        if not any(translator.is_large(other / term) for other in kept):
+            kept = [other for other in kept if not translator.is_large(term / other)] + [term]
+    return kept
+
+
 def build_model(problem: Problem, domain: Domain, focus: int = 0) -> Model:
     survey = Translator(problem, domain)
     stated = [term for form in map(survey.constraint, problem.subject_to) if len(form) == 1 for term in form[0]]
@@ -112,7 +121,7 @@ def build_model(problem: Problem, domain: Domain, focus: int = 0) -> Model:
     variables = tuple(Atom(Kind.TUNED, symbol) for symbol in problem.tune)
     branches: list[Branch] = []
     for terms, *picked in itertools.product(bound, *(form for form, _ in limits)):
-        rows = [Row(term, term) for term in dict.fromkeys(map(domain.clean, terms))]
+        rows = [Row(term, term) for term in _competing(translator, terms)]
         for sums, (_, shown) in zip(picked, limits, strict=True):
             rows += [Row(limit, limit, True, shown) for limit in map(domain.clean, sums)]
         branches += without_exponentials(translator, Branch(tuple(rows), variables), focus)

@@ -58,10 +58,13 @@ class Monomial:
 
     def __init__(self, powers: Mapping[Atom, Exponent]) -> None:
         self.powers = {atom: powers[atom] for atom in sorted(powers, key=lambda atom: atom.key) if powers[atom]}
-        self._hash = hash(tuple(self.powers.items()))
 
     def __hash__(self) -> int:
         return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(self.powers.items()))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Monomial) and self.powers == other.powers

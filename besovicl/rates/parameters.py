@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import operator
 import time
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -12,7 +13,7 @@ from sympy import Expr
 
 from besovicl._deadline import off_the_clock
 from besovicl.errors import InputError, LimitError
-from besovicl.rates.exponents import UNIT, ZERO, Exponent, Ratio, generator, irreducible_factors
+from besovicl.rates.exponents import UNIT, ZERO, Exponent, Ratio, generator, irreducible_factors, primitive_numerator
 
 if TYPE_CHECKING:
     from besovicl.rates.solver import Solver
@@ -63,7 +64,7 @@ class Parameters:
         with off_the_clock():
             from besovicl.rates.solver import Solver  # z3 is slow to import, and simple bounds never need it.
 
-        return Solver(self.assumptions + self.conditions)
+        return Solver(self.assumptions + self.conditions, self.check_time)
 
     def signs(self, value: Exponent) -> Signs:
         """Every sign that `value` may have here."""
@@ -71,11 +72,18 @@ class Parameters:
             return POSITIVE if value > 0 else NEGATIVE if value else NULL
         if value not in self._known:
             self.check_time()
-            sign = _evident_sign(value.element.numer) * _evident_sign(value.element.denom)
-            # Asking the wider case first lets all its parts share one answer.
-            among = frozenset({sign}) if sign else self._wider.signs(value) if self._wider else ANY_SIGN
-            self._known[value] = among if len(among) == 1 else self.solver.signs(value, among)
+            self._known[value] = self._find_signs(value)
         return self._known[value]
+
+    def _find_signs(self, value: Ratio) -> Signs:
+        if below := _evident_sign(value.element.denom):
+            if above := _evident_sign(value.element.numer):
+                return frozenset({above * below})
+            flip, core = primitive_numerator(value)
+            if core != value:
+                return frozenset(sign * flip * below for sign in self.signs(core))
+        among = self._wider.signs(value) if self._wider else ANY_SIGN  # All its parts share the wider case's answer.
+        return among if len(among) == 1 else self.solver.signs(value, among)
 
     def sign(self, value: Exponent) -> int:
         """The sign of `value`; where it varies, the search splits into cases."""
@@ -100,7 +108,7 @@ class Parameters:
         if expression.is_Add:
             return sum((self.exponent(term) for term in expression.args), ZERO)
         if expression.is_Mul:
-            return functools.reduce(lambda total, factor: total * self.exponent(factor), expression.args, UNIT)
+            return functools.reduce(operator.mul, map(self.exponent, expression.args))
         if expression.is_Pow and expression.exp.is_Integer and abs(expression.exp) <= _MAX_EXPANDED_POWER:
             return self._integer_power(expression)
         if isinstance(expression, sympy.Min | sympy.Max | sympy.Abs):
@@ -121,7 +129,7 @@ class Parameters:
             if not self.satisfies((base, NEGATIVE | POSITIVE)):
                 raise InputError(f"The formula divides by {expression.base}, which is zero.")
             base = UNIT / base
-        return functools.reduce(lambda total, _: total * base, range(abs(expression.exp)), UNIT)
+        return functools.reduce(operator.mul, [UNIT, *[base] * abs(expression.exp)])
 
 
 def _evident_sign(polynomial: Any) -> int:

@@ -35,6 +35,9 @@ def ranges(model: Model, branch: Branch, rate: Sum, witnesses: list[Consequence]
         return
     rows = [given(branch, index) for index in range(len(branch.rows))]
     for variable in branch.variables:
+        only_in_logs = any(variable in row.value.inside and not row.value[variable] for row in rows)
+        if only_in_logs and len(model.problem.scales) > 1:
+            continue
         nodes, _ = eliminate(model.domain, rows, [other for other in branch.variables if other != variable])
         nodes = [node for node in nodes if any(variable in value.inside for value in node.values)]
         if any(len(node.values) > 1 or direction(model.domain, node.value, variable) is None for node in nodes):
@@ -70,7 +73,7 @@ def _bare(model: Model, node: Consequence, variable: Atom, rate: Sum) -> Monomia
     """The row with the variable alone in its logarithm, if that moves the range's end by no more than a power."""
     domain, log = model.domain, enclosing_log([node.value], variable)
     if log is None or len(log.argument.powers) == 1:
-        return log and node.value
+        return node.value if log else None
     room = solve(domain, node.value if node.is_limit else node.value / rate[0], log)
     if room is None or direction(domain, node.value, log) != 1:
         return None

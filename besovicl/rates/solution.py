@@ -192,6 +192,7 @@ def _joined(model: Model, rate: Form, choices: list[Choice]) -> Choice | None:
     if len(choices) == 1:
         return choices[0]
     symbols = model.problem.tune
+    choice: Choice
     for kind in (sympy.Min, sympy.Max):
         choice = {symbol: forms.extremum(kind, [item[symbol] for item in choices]) for symbol in symbols}
         if attains(model, choice, rate, split=False):

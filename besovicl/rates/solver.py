@@ -1,6 +1,6 @@
 """Questions about polynomial inequalities in the parameters, put to z3. 'Unknown' always counts as 'possible'."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -11,14 +11,17 @@ from sympy import Expr
 from besovicl.rates.exponents import Exponent, Ratio
 from besovicl.rates.parameters import Condition, Signs
 
-_TIMEOUT_MILLISECONDS = 1500
+_TIMEOUT_MILLISECONDS = 3000
+_MAX_WITNESSES = 6
 
 
 class Solver:
-    def __init__(self, conditions: Iterable[Condition]) -> None:
+    def __init__(self, conditions: Iterable[Condition], check_time: Callable[[], None]) -> None:
+        self._check_time = check_time
         self._solver = z3.SolverFor("QF_NRA")
         self._solver.set("timeout", _TIMEOUT_MILLISECONDS)
         self._unknowns: dict[Expr, Any] = {}
+        self._terms: dict[Expr, Any] = {}
         self._facts: list[Any] = []
         self._witnesses: list[dict[Expr, Fraction]] = []
         self._claims: dict[Condition, Any] = {}
@@ -26,7 +29,7 @@ class Solver:
         self._facts.append(self._all(conditions))
 
     def signs(self, value: Ratio, among: Signs) -> Signs:
-        seen = {_sign_at(value, point) for point in self._witnesses}
+        seen = {_sign_at(value, point) for point in self._witnesses[-_MAX_WITNESSES:]}
         return frozenset(
             sign
             for sign in (1, -1, 0)
@@ -46,6 +49,7 @@ class Solver:
         return self._covered[key]
 
     def _possible(self, claim: Any) -> bool:
+        self._check_time()
         self._solver.reset()
         self._solver.add(*self._facts, claim)
         answer = self._solver.check()
@@ -72,6 +76,11 @@ class Solver:
         return z3.RealVal(value.numerator), z3.RealVal(value.denominator)
 
     def _term(self, expression: Expr) -> Any:
+        if expression not in self._terms:
+            self._terms[expression] = self._new_term(expression)
+        return self._terms[expression]
+
+    def _new_term(self, expression: Expr) -> Any:
         if expression.is_Rational:
             return z3.RealVal(str(expression))
         if expression.is_Add or expression.is_Mul:

@@ -88,6 +88,8 @@ class Translator:
         if expression.is_Pow and self.problem.is_constant(expression.exp):
             return self._power(expression)
         if expression.is_Pow:
+            if () in self.order(expression.base):
+                raise outside_class(expression, "its base is zero")
             return self._exponential(expression, expression.exp * sympy.log(expression.base))
         return self._function(expression)
 
@@ -120,7 +122,7 @@ class Translator:
         for term in sympy.Add.make_args(left) + sympy.Add.make_args(right):
             if term.as_coeff_Mul()[0] < 0:
                 left, right = left - term, right - term
-        if right == 0 and left != 0:
+        if left != 0 and () in self.order(right):
             raise InputError(f"{relation.left} {relation.sign} {relation.right} cannot hold: variables are positive.")
         if left == 0:
             return NOTHING
@@ -230,9 +232,9 @@ class Translator:
         return monomial
 
     def _is_small(self, monomial: Monomial) -> bool:
-        return self.domain.bounded(self._side(monomial)) and not self._is_large(monomial)
+        return self.domain.bounded(self._side(monomial)) and not self.is_large(monomial)
 
-    def _is_large(self, monomial: Monomial) -> bool:
+    def is_large(self, monomial: Monomial) -> bool:
         return self.domain.bounded(self._side(monomial) ** -UNIT)
 
     def _logs(self, form: Form) -> Form:
@@ -241,7 +243,7 @@ class Translator:
     def _log(self, argument: Expr, *, signed: bool) -> Form:
         if argument.is_Add and argument.as_coeff_Add()[0] == 1 and not self._is_subtracted(argument - 1):
             rest = self.order(argument - 1)
-            if not all(any(map(self._is_large, terms)) for terms in rest):
+            if not all(any(map(self.is_large, terms)) for terms in rest):
                 return forms.least([rest, self._logs(rest)])  # log(1 + x) is about x while x is small.
         form = self.order(argument)
         terms = forms.terms_of(form)
@@ -249,7 +251,7 @@ class Translator:
             raise outside_class(sympy.log(argument), "it is the logarithm of zero")
         if argument.is_Add and all(map(self.domain.bounded, terms)) and argument.as_coeff_Add()[0] <= 1:
             raise outside_class(sympy.log(argument), "its argument may be close to 1")
-        if len(terms) > 1 or self._is_large(terms[0]):
+        if len(terms) > 1 or self.is_large(terms[0]):
             return self._logs(form)
         (term,) = terms
         inverse = single(term**-UNIT)

@@ -1,0 +1,91 @@
+import pytest
+
+from besovicl.errors import InputError
+from besovicl.rates import check_claim, format_rate
+from tests.rates.checks import same
+
+BOUND = "N^(-2*s) + N*log(N)/n"
+POWER, BEST = "n^(-2*s/(2*s+1))", "(log(n)/n)^(2*s/(2*s+1))"
+
+
+def judge(claim, bound=BOUND, tune="N", **options):
+    return check_claim(bound, claim=claim, tune=tune, **options)
+
+
+def shown(result):
+    return set(map(format_rate, result.terms))
+
+
+def test_the_three_verdicts():
+    assert judge(f"C*{BEST}").verdict == "optimal"
+    loose = judge(f"{POWER}*log(n)")
+    assert loose.verdict == "loose" and same(loose.factor, "log(n)^(1/(2*s+1))")
+    wrong = judge(POWER)
+    assert wrong.verdict == "does-not-follow" and shown(wrong) == {"N^(-2*s)", "N*log(N)/n"}
+
+
+def test_a_true_rate_does_not_follow_from_the_wrong_tuning():
+    result = judge(BEST, choice={"N": "n^(1/(2*s+1))"})
+    assert result.verdict == "does-not-follow" and shown(result) == {"N*log(N)/n"}
+    assert "The best tuning does give the claim" in result.detail
+
+
+def test_a_tuning_that_breaks_a_constraint():
+    result = judge("n^(-2/3)", "N^(-2) + N/n", choice={"N": "n^(1/3)"}, subject_to="N <= n^(1/4)")
+    assert result.verdict == "does-not-follow" and shown(result) == {"N <= n^(1/4)"}
+
+
+def test_the_constant_in_an_exponent_matters():
+    verdicts = [judge("log(n)/n", "exp(-N) + N/n", choice={"N": f"{c}*log(n)"}).verdict for c in (0.9, 1, 3)]
+    assert verdicts == ["does-not-follow", "optimal", "optimal"]
+
+
+def test_variables_left_out_of_the_tuning_are_tuned():
+    bound = "1/(eta*T) + eta*T/n + eta"
+    verdicts = [judge("n^(-1/2)", bound, "eta,T", choice={"T": steps}).verdict for steps in ("n", "sqrt(n)")]
+    assert verdicts == ["optimal", "does-not-follow"]
+
+
+def test_the_verdict_by_case_and_the_worst_overall():
+    result = judge("n^(-1/2)", "N^(-2*s) + N/n")
+    by_case = {format_rate(case.condition): case.verdict for case in result.cases}
+    assert by_case == {"2*s > 1": "loose", "2*s = 1": "optimal", "2*s < 1": "does-not-follow"}
+    assert result.verdict == "does-not-follow"
+
+
+@pytest.mark.parametrize(
+    ("assume", "verdict"), [([], "does-not-follow"), ("T >= n", "does-not-follow"), ("T >= n^2", "optimal")]
+)
+def test_a_second_variable_needs_an_assumption(assume, verdict):
+    assert judge(BEST, f"{BOUND} + N^2*log(N)/T", grow="n,T", assume=assume).verdict == verdict
+
+
+def test_polylog_leaves_only_the_logs_open():
+    assert [judge(f"{power}*polylog(n)").verdict for power in (POWER, "n^(-1)")] == ["optimal", "does-not-follow"]
+
+
+def test_kept_constants():
+    verdicts = [
+        judge(f"K^({power})*n^(2/3)", "K*N + n/sqrt(N)", keep="K", assume="K >= 2").verdict for power in ("1/3", 1, 0)
+    ]
+    assert verdicts == ["optimal", "loose", "does-not-follow"]
+
+
+def test_without_a_proved_optimum_the_verdict_is_inconclusive():
+    assert judge("n^(-1/2)", "exp(-N^2) + exp(N)/n", choice={"N": "log(n)/2"}).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("claim", "choice", "message"),
+    [
+        ("N/n", {}, "tuning variable"),
+        ("n^(-z)", {}, "'z' is in the claim"),
+        ("0", {}, "positive"),
+        (BEST, {"s": "n"}, "not named in tune"),
+        (BEST, {"N": "2*N"}, "circle"),
+        (BEST, "N=n", "must map"),
+    ],
+)
+def test_refusals(claim, choice, message):
+    with pytest.raises(InputError, match=message):
+        judge(claim, choice=choice)

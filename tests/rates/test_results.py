@@ -1,0 +1,172 @@
+import dataclasses
+import json
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from besovicl.errors import InputError, LimitError
+from besovicl.formula import parse_bound
+from besovicl.rates import format_rate, latex_rate, optimize_rate
+from tests.rates.checks import same
+
+TWO_SIZES = "N^(-2*alpha/d) + N*log(N)/n + N^2*log(N)/T"
+
+
+@pytest.fixture(scope="module")
+def two_sizes():
+    return optimize_rate(TWO_SIZES, tune="N", grow="n,T")
+
+
+def test_threshold_with_its_log_and_the_terms_on_each_side(two_sizes):
+    (threshold,) = two_sizes.thresholds
+    assert same(threshold.value, "n*(n/log(n))^(d/(2*alpha + d))")
+    assert [format_rate(regime.terms[-1]) for regime in two_sizes.regimes] == ["N^2*log(N)/T", "N*log(N)/n"]
+    assert same(two_sizes.at(alpha=1, d=2, T="n").rate, "(log(n)/n)^(1/3)")
+    assert json.loads(json.dumps(two_sizes.to_dict()))["evidence"] == "proof"
+
+
+def test_sympy_input():
+    N, n = sympy.symbols("N n")
+    assert same(optimize_rate(N**-2 + 0.5 * N / n, tune=[N], grow=[n], subject_to=[N >= 2]).rate, "n^(-2/3)")
+
+
+def test_cases_and_ranges():
+    rough, smooth = optimize_rate("h^(4*s) + 1/(n^2*h^d) + 1/n", tune="h").cases
+    assert (format_rate(rough.condition), format_rate(smooth.condition)) == ("d >= 4*s", "d < 4*s")
+    assert not rough.ranges
+    assert same(smooth.ranges["h"].lower, "n^(-1/d)") and same(smooth.ranges["h"].upper, "n^(-1/(4*s))")
+
+
+def test_a_range_next_to_an_exponential_keeps_its_constant():
+    span = optimize_rate("exp(-N/4) + N/n^2 + 1/n", tune="N").ranges["N"]
+    assert same(span.lower, "8*log(n)") and same(span.upper, "4*n")
+
+
+def test_only_a_constraint_that_sets_the_rate_binds():
+    result = optimize_rate("N^(-2) + N/n", tune="N", subject_to=["2 <= N", "N <= n^(1/4)"])
+    assert same(result.rate, "n^(-1/2)")
+    assert list(map(format_rate, result.binding)) == ["N <= n^(1/4)"]
+
+
+def test_a_constraint_keeps_its_constant_next_to_an_exponential():
+    assert same(optimize_rate("exp(-N) + N/n", tune="N", subject_to="N <= log(n)/2").rate, "n^(-1/2)")
+    result = optimize_rate("exp(-mu*eta*T) + eta/n", tune="eta", grow="T,n", subject_to="eta <= 1/L")
+    assert same(result.rate, "exp(-mu*T/L) + log(n*T)/(n*T)")
+
+
+def test_no_false_optimum_where_a_log_vanishes():
+    result = optimize_rate("N^(-2*s)*log(N)^(2*s*(d-1)) + N/n", tune="N", assume="d >= 1")
+    assert same(result.rate, "(log(n)^(d-1)/n)^(2*s/(2*s+1))")
+
+
+def test_six_variables():
+    names = [f"h{index}" for index in range(1, 7)]
+    result = optimize_rate(" + ".join(f"{name}^2" for name in names) + f" + 1/(n*{'*'.join(names)})", tune=names)
+    assert same(result.rate, "n^(-1/4)")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"rate": "n^(-2*s/(2*s+1))"},
+        {"rate": "n^(-2*s/(2*s+1))*log(n)"},
+        {"choice": "n^(1/(2*s+1))"},
+        {"rate": "n^(-2*s/(2*s+1))*log(n)", "choice": "n^(1/(2*s+1))"},
+        {"bound": "N^(-2*s) + N/n"},
+    ],
+)
+def test_a_tampered_certificate_is_rejected(change):
+    certificate = optimize_rate("N^(-2*s) + N*log(N)/n", tune="N").certificate
+    fields = {
+        name: {"N": parse_bound(text)} if name == "choice" else parse_bound(text) for name, text in change.items()
+    }
+    assert not dataclasses.replace(certificate, **fields).verify()
+
+
+def test_tampered_weights_are_rejected():
+    certificate = optimize_rate("N^(-2) + N/n", tune="N").certificate
+    (weights,) = certificate.weights
+    assert sorted(weights.terms.values()) == [sympy.Rational(1, 3), sympy.Rational(2, 3)]
+    even = dataclasses.replace(weights, terms=dict.fromkeys(weights.terms, sympy.S.Half))
+    assert not any(dataclasses.replace(certificate, weights=listed).verify() for listed in [(even,), ()])
+
+
+def test_verifying_does_not_search(monkeypatch, two_sizes):
+    monkeypatch.delattr("besovicl.rates.solution.eliminate")
+    monkeypatch.delattr("besovicl.rates.solution.candidates")
+    assert two_sizes.certificate.verify()
+
+
+def test_numerical_tuning_matches_a_fine_grid(two_sizes):
+    found = two_sizes.at(alpha=1, d=2, n=1e6, T=1e6).numerical
+    N = np.linspace(2, 500, 500_000)
+    values = 1 / N + N * np.log(N) / 1e6 + N**2 * np.log(N) / 1e6
+    assert (found.choice["N"], found.value) == pytest.approx((N[values.argmin()], values.min()), rel=1e-4)
+    assert found.value < found.asymptotic_value and not found.warnings
+
+
+def test_numerical_tuning_on_a_budget_matches_the_closed_form():
+    found = optimize_rate("4/N + 1/D", tune="N,D", subject_to="N*D <= n").at(n=1e8).numerical
+    assert dict(found.choice) == pytest.approx({"N": 2e4, "D": 5e3}, rel=1e-4)
+
+
+def test_warning_when_the_asymptotic_tuning_is_infeasible():
+    found = optimize_rate("N^(-2) + N/n", tune="N", subject_to="10 <= N").at(n=100).numerical
+    assert found.choice["N"] == pytest.approx(10)
+    assert found.warnings == ("The asymptotic tuning breaks 10 <= N at this size.",)
+
+
+@pytest.mark.parametrize(
+    ("bound", "options", "message"),
+    [
+        ("sin(N) + N/n", {}, r"term sin\(N\)"),
+        ("1/N - N/n", {}, "difference may cancel"),
+        ("(-2)^(-N) + N/n", {}, "negative"),
+        ("exp(-N^2) + exp(N)/n", {}, r"term in exp\(N"),
+        ("N/n", {}, "nothing in the bound stops it"),
+        ("1/M + M/n", {}, "'N' does not appear"),
+        ("1/N + N/n", {"subject_to": "n <= N <= sqrt(n)"}, "No tuning meets"),
+        ("1/N + N/n", {"subject_to": "2 <= N <= 1"}, "No tuning meets both"),
+        ("N^(-s) + N/n", {"assume": "2 < s < 1"}, "cannot hold"),
+        ("N^(-s) + N/n", {"at": {"n": 100}}, "needs a number for s"),
+        ("N^(-s) + N/n", {"at": {"s": 1}, "assume": "s > 2"}, "break the assumption"),
+        ("1/N + N/n", {"at": {"N": 3}}, "tuning variable"),
+    ],
+)
+def test_refusals(bound, options, message):
+    with pytest.raises(InputError, match=message):
+        optimize_rate(bound, tune="N", **options)
+
+
+def test_limits():
+    with pytest.raises(LimitError, match="200 terms"):
+        optimize_rate("*".join(f"(1 + N^{2**index})" for index in range(8)) + "/n", tune="N")
+    with pytest.raises(LimitError, match="limit is 6"):
+        optimize_rate("a*b*c*f*g*h*k/n", tune=list("abcfghk"))
+
+
+SHAPES = ["({}+{})", "({}-{})", "({}*{})", "({}/{})", "({})^(-{})", "log({})*{}", "exp(-{})*{}", "min({},{})"]
+formulas = st.recursive(
+    st.sampled_from(["N", "n", "s", "2", "0"]),
+    lambda parts: st.builds(str.format, st.sampled_from(SHAPES), parts, parts),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=100)
+@given(formulas)
+def test_any_formula_is_certified_or_refused(formula):
+    try:
+        assert optimize_rate(f"{formula} + 1/N + N/n", tune="N").certificate.verify()
+    except InputError as error:
+        assert str(error)
+
+
+@pytest.mark.parametrize(
+    "text", ["(log(n)/n)^(2*s/(2*s + 1))", "n^(-1/3)*log(n)^2", "min(1/n, exp(-c*T))", "(n*epsilon^2)^(1/(2*s + 2))"]
+)
+def test_latex_reads_back(text):
+    assert same(parse_bound(latex_rate(parse_bound(text))), text)
