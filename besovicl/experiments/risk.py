@@ -10,14 +10,7 @@ from numpy.typing import ArrayLike
 from besovicl.bases.basis import Basis
 from besovicl.errors import LimitError, require_choice
 from besovicl.experiments.concentration import ConcentrationGrid, concentration_grid
-from besovicl.experiments.risk_curves import (
-    ContextCurve,
-    SizeCurve,
-    context_curve,
-    risk_against_n,
-    risk_against_size,
-    size_curve,
-)
+from besovicl.experiments.risk_curves import ContextCurve, context_curve, risk_against_n
 from besovicl.experiments.risk_exponents import DerivedExponents, derived_exponents
 from besovicl.experiments.risk_ladder import Ladder
 from besovicl.experiments.risk_pretraining import (
@@ -28,6 +21,7 @@ from besovicl.experiments.risk_pretraining import (
     task_diversity,
     whole_numbers,
 )
+from besovicl.experiments.risk_sizes import SizeCurve, risk_against_size, size_curve
 from besovicl.icl.attention import ATTENTION_NAMES
 from besovicl.icl.exact import as_lengths
 from besovicl.results import Estimate, Record

@@ -1,4 +1,4 @@
-"""The exact risk against the context length n and the number of features N, with fitted exponents."""
+"""The exact risk against the context length n, with its fitted exponent."""
 
 import math
 from dataclasses import dataclass
@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from besovicl._arrays import Floats, Integers
-from besovicl.analysis.fits import around, limit_slope
+from besovicl.analysis.fits import around
 from besovicl.bases.basis import Basis
 from besovicl.bases.protocols import ClosedForm
-from besovicl.errors import InputError, require_choice, require_number
+from besovicl.errors import InputError, require_choice
 from besovicl.experiments.risk_ladder import Ladder
 from besovicl.icl.attention import ATTENTION_NAMES
 from besovicl.icl.exact import LONGEST_CONTEXT, as_lengths
@@ -18,7 +18,7 @@ from besovicl.results import Estimate, Record
 from besovicl.tasks import TaskFamily
 
 _POINTS, _MOST_POINTS = 25, 10_000
-_SCAN = np.geomspace(1, LONGEST_CONTEXT, 181)
+SCAN = np.geomspace(1, LONGEST_CONTEXT, 181)
 _CHOSEN_SHARES, _TOLERATED_SHARE = (0.02, 0.15), 0.25  # of the risk, owed to the finest level and the depth
 _SETTLED_PER_AXIS = 8  # functions in effective use
 _EARLY_ON_LINE, _EARLY_PER_AXIS = 2, 4  # in more dimensions, more of those functions lie on the boundary
@@ -29,7 +29,8 @@ _DRIFT = 0.02
 class ContextCurve(Record):
     """The `risk` at each `n` on its best `level`, with its parts. `notes` says why the `fitted` slope may mislead.
 
-    The slope's interval is twice the most that either half of the range departs from it; there is no sampling error.
+    There is no sampling error. The slope's interval allows for twice the most that either half of the range departs
+    from it, and for what the finest level and the depth may add.
     """
 
     attention: str
@@ -46,28 +47,14 @@ class ContextCurve(Record):
     notes: tuple[str, ...]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class SizeCurve(Record):
-    """At one `n`, each level's `risks` by attention, its `truncation`, and the `variance` of the inverse attention."""
-
-    n: float
-    level: Integers
-    N: Integers
-    risks: dict[str, Floats]
-    truncation: Floats
-    variance: Floats
-    fitted_truncation: Estimate | None
-    fitted_variance: Estimate | None
-    notes: tuple[str, ...]
-
-
-def fit_power(x: Floats, y: Floats) -> Estimate | None:
+def _fit_power(ladder: Ladder, x: Floats, y: Floats) -> Estimate | None:
     if len(x) < 3 or not (y > 0).all():
         return None
+    limited = -math.log1p(-min(0.99, _limit_share(ladder, y)[-1]))
     x, y = np.log(x), np.log(y)
     slope, middle = np.polyfit(x, y, 1)[0], len(x) // 2
     halves = [(y[stop] - y[start]) / (x[stop] - x[start]) for start, stop in ((0, middle), (middle, -1))]
-    return around(slope, 2 * max(abs(half - slope) for half in halves))
+    return around(slope, 2 * max(abs(half - slope) for half in halves) + limited / (x[-1] - x[0]))
 
 
 def _limit_share(ladder: Ladder, risk: Floats) -> Floats:
@@ -89,15 +76,15 @@ def _choose_range(ladder: Ladder, attention: str) -> tuple[Floats, bool]:
     per_level = -2 * float(prior._amplitude_exponent) + float(prior._doubling) * prior._spiky  # doublings of n
     counts = [count for count in (4, 3, 2) if count % period == 0]
     axes = min(prior.dim, float(prior._doubling)) if max(prior.basis._anisotropy) == 1 else prior.dim
-    shares = _limit_share(ladder, ladder.best(attention, _SCAN)["value"])
+    shares = _limit_share(ladder, ladder.best(attention, SCAN)["value"])
     for share in _CHOSEN_SHARES:  # the larger is needed only where levels are scarce
-        last = max(_SCAN[shares <= share].max(initial=1), 100.0)
+        last = max(SCAN[shares <= share].max(initial=1), 100.0)
         starts = np.array([min(last / 10, max(1.0, last * 2 ** (-count * per_level))) for count in counts])
         per_axis = _functions_in_use(ladder, attention, starts) ** (1 / max(1, axes))
         if per_axis[-1] >= _SETTLED_PER_AXIS:
             break
     start = starts[per_axis >= _SETTLED_PER_AXIS].min(initial=starts[-1])
-    early = per_axis[-1] < (_EARLY_PER_AXIS if axes > 1 else _EARLY_ON_LINE)
+    early = per_axis[-1] < (_EARLY_PER_AXIS if axes > 1 else _EARLY_ON_LINE) or _level_in_use(ladder, start) < 2
     return np.unique(np.geomspace(start, last, _POINTS).round()), bool(early)
 
 
@@ -109,7 +96,7 @@ def _level_in_use(ladder: Ladder, n: float) -> float:
     return float(max(1, steps[np.abs(logs - math.log2(3 * ladder.label_energy / n)).argmin()]))
 
 
-def _log_note(log_power: float, shift: float, what: str) -> str:
+def log_note(log_power: float, shift: float, what: str) -> str:
     return (
         f"The prior's factor k^{-log_power:g} moves the slope {what} by about {shift:+.2f} on this range. "
         "Set the log power to 0 for a pure power law."
@@ -122,7 +109,8 @@ def context_curve(ladder: Ladder, n: ArrayLike | None, attention: str) -> Contex
     if len(lengths) > _MOST_POINTS:
         raise InputError(f"A curve has at most {_MOST_POINTS:,} values of n; got {len(lengths):,}.")
     parts, notes, prior = ladder.best(attention, lengths), list(ladder.notes), ladder.tasks.prior
-    fitted, settled = fit_power(lengths, parts["value"]), fit_power(chosen, ladder.best(attention, chosen)["value"])
+    fitted = _fit_power(ladder, lengths, parts["value"])
+    settled = _fit_power(ladder, chosen, ladder.best(attention, chosen)["value"])
 
     def log_shift(grid: Floats) -> float:
         rise, decay = float(prior._doubling), float(prior._doubling + 2 * prior._decay)
@@ -149,42 +137,10 @@ def context_curve(ladder: Ladder, n: ArrayLike | None, attention: str) -> Contex
             f"the curve. Use smaller n, or a greater {'depth' if shallow else 'maximum level'}."
         )
     if fitted and not early and abs(log_shift(lengths)) >= 0.005:
-        notes.append(_log_note(prior.log_power, log_shift(lengths), "in n"))
+        notes.append(log_note(prior.log_power, log_shift(lengths), "in n"))
     columns = parts["value"], parts["truncation"], parts["bias"], parts["variance"]
     levels = parts["level"].astype(np.int64)
     return ContextCurve(attention, ladder.depth, lengths, levels, *columns, fitted, early, late, tuple(notes))
-
-
-def size_curve(ladder: Ladder, n: float | None) -> SizeCurve:
-    if n is None:  # where the best level is well inside those at hand
-        chosen = ladder.best("inverse", _SCAN)["level"]
-        n = float(f"{_SCAN[np.abs(chosen - np.quantile(ladder.levels, 0.55)).argmin()]:.0e}")
-    length = np.array(require_number("n", n, least=1, most=LONGEST_CONTEXT))
-    found = {name: [ladder.risk(level, name, length) for level in ladder.levels] for name in ATTENTION_NAMES}
-    risks = {name: np.array([risk.value for risk in own]) for name, own in found.items()}
-    truncation, variance = np.array([(risk.truncation, risk.variance) for risk in found["inverse"]]).T
-    basis, levels, prior = ladder.basis, np.array(ladder.levels), ladder.tasks.prior
-    sizes = np.array([basis.at(level).size for level in ladder.levels])
-    cells, whole = np.log2(sizes), np.ones(len(levels), bool)
-    if isinstance(basis, ClosedForm):
-        # The truncation error follows the cell count, which is of the order of N but has no boundary term.
-        cells, whole = basis.log_counts(ladder.levels)[0], levels % basis.scaling().period == 0
-
-    def fit(log_sizes: Floats, values: Floats, usable: ArrayLike) -> Estimate | None:
-        rows = np.flatnonzero(whole & (values > 0) & np.asarray(usable, bool))
-        return limit_slope(log_sizes[rows], np.log2(values[rows]))
-
-    deep = truncation >= 50 * ladder.missing_energy
-    fitted, notes = fit(cells, truncation, deep), []
-    if fitted is None:
-        notes.append(f"Too few levels lie well below the prior's depth, {ladder.depth}, to fit the truncation error.")
-    elif prior.log_power:
-        steps = max(1, levels[deep][-1] - prior.basis.first_level)
-        shift = -prior.log_power / (steps * math.log(2) * float(prior._doubling))
-        notes.append(_log_note(prior.log_power, shift, "of the truncation error"))
-    return SizeCurve(
-        n, levels, sizes, risks, truncation, variance, fitted, fit(np.log2(sizes), variance, True), tuple(notes)
-    )
 
 
 def risk_against_n(
@@ -207,19 +163,3 @@ def risk_against_n(
     """
     require_choice("attention", attention, ATTENTION_NAMES)
     return context_curve(Ladder(basis, tasks, max_level), None if n is None else as_lengths(n), attention)
-
-
-def risk_against_size(
-    basis: Basis, tasks: TaskFamily, *, n: float | None = None, max_level: int | None = None
-) -> SizeCurve:
-    """The exact risk of each named attention matrix against the number of features N, at one n.
-
-    Examples
-    --------
-    >>> import besovicl as bi
-    >>> basis = bi.BSplineBasis()
-    >>> tasks = bi.TaskFamily(bi.BesovPrior(basis, alpha=1, log_power=0), bi.Uniform())
-    >>> round(risk_against_size(basis, tasks, n=1000, max_level=7).fitted_truncation.value, 1)
-    -2.0
-    """
-    return size_curve(Ladder(basis, tasks, max_level), n)
