@@ -22,6 +22,7 @@ from besovicl.results import Estimate
 _LEVELS = 11  # distinct sizes, by default
 _WANTED = 5  # worth a few times the usual cost, since a trend needs them
 _ENTRIES = 2**18
+_POINTS = 2**13
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,13 @@ def cost(features: FeatureMap, measure: Measure) -> float:
     if isinstance(features, Separable):
         parts = [features.part(axes) for _, axes in measure.blocks]
         return max(min(part.size * part._row_entries * part.dim**2, 2**99) for part in parts) / _ENTRIES
-    if isinstance(features, TensorSubset) and len(measure.factors) == measure.dim:
-        return min(features.size, 2**99) ** 2 / _ENTRIES
-    return min(features.size, 2**99) ** 2 * (2 * min(features.dim, 3)) / _ENTRIES
+    entries = min(features.size, 2**99) ** 2 / _ENTRIES
+    if isinstance(features, TensorSubset):
+        if len(measure.factors) == measure.dim:
+            return entries
+        points = measure.rule_size([(axis.pieces[0], 2 * axis.pieces[1]) for axis in features.axes])
+        return max(entries, min(points, 2**99) * (entries + 0.01) / _POINTS)
+    return entries * 2 * min(features.dim, 3)
 
 
 def _default_levels(basis: Basis, measure: Measure) -> Iterator[Level]:
