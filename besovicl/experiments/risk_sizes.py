@@ -80,7 +80,8 @@ def risk_against_size(
     >>> import besovicl as bi
     >>> basis = bi.BSplineBasis()
     >>> tasks = bi.TaskFamily(bi.BesovPrior(basis, alpha=1, log_power=0), bi.Uniform())
-    >>> round(risk_against_size(basis, tasks, n=1000, max_level=7).fitted_truncation.value, 1)
-    -2.0
+    >>> slope = risk_against_size(basis, tasks, n=1000, max_level=7).fitted_truncation
+    >>> round(slope.lower, 1), round(slope.upper, 1)
+    (-2.1, -2.0)
     """
     return size_curve(Ladder(basis, tasks, max_level), n)
