@@ -32,7 +32,7 @@ def _legend(ax: Axes) -> None:
 def finish_error_axis(ax: Axes) -> None:
     """Leave room for a legend, and label a narrow range of errors in plain decimals."""
     low, high = ax.get_ylim()
-    ax.set_ylim(low, high * (high / low) ** 0.3)
+    ax.set_ylim(low, high * (high / low) ** 0.4)
     if 2 < high / low < 100:
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.yaxis.set_major_formatter("{x:g}")
