@@ -92,7 +92,7 @@ def without_exponentials(translator: Translator, branch: Branch, focus: int) -> 
     equation = scaled / log_atom(new.monomial).monomial
     shared = frozenset().union(*(other.inside for other in exponentials))
     used = frozenset().union(*(change.argument.inside for change in branch.changes))
-    for old in sorted(branch.variables[::-1], key=shared.__contains__):
+    for old in sorted(branch.variables, key=lambda item: (item in shared, -branch.variables.index(item))):
         value = solve(domain, equation, old) if old not in used and domain.parameters.sign(argument[old]) else None
         if value is not None and substitute(domain, equation, old, value) == ONE:
             break

@@ -99,10 +99,14 @@ class Domain:
         return None
 
     def _by_size(self, monomial: Monomial) -> bool:
-        falling = frozenset(
-            atom for atom in monomial if atom.kind is not Kind.CONSTANT and self.signs(monomial, atom) == NEGATIVE
-        )
-        for atom in monomial:
+        # Each sign may cost a call to z3, so those of the logarithms are asked only if the powers leave them open.
+        powers = [atom for atom in monomial if atom.kind not in (Kind.LOG, Kind.CONSTANT)]
+        if all(atom.kind is not Kind.EXP for atom in powers) and any(1 in self.signs(monomial, a) for a in powers):
+            return False
+        falling = frozenset(atom for atom in powers if self.signs(monomial, atom) == NEGATIVE)
+        atoms = [atom for atom in monomial if not (atom.kind is Kind.LOG and self.negligible(atom, falling))]
+        falling |= {atom for atom in atoms if atom.kind is Kind.LOG and self.signs(monomial, atom) == NEGATIVE}
+        for atom in atoms:
             signs = self.signs(monomial, atom)
             if atom.kind is Kind.TUNED:
                 harmless = signs == NULL
@@ -204,6 +208,8 @@ class Domain:
     def _by_facts(self, monomial: Monomial) -> bool:
         """Divide by powers of the facts, cancelling one atom at a time, until the size alone decides."""
         if not self.facts:  # Then all that is left to use is that one logarithm is below another.
+            if sum(atom.kind is Kind.LOG for atom in monomial) < 2:
+                return False
             signs = [self.signs(monomial, atom) for atom in monomial if atom.kind is Kind.LOG]
             if NEGATIVE not in signs or not any(1 in item for item in signs):
                 return False

@@ -100,41 +100,11 @@ def test_functions_know_only_their_variables():
         parse_function("x + y", ["x"])
 
 
-PIECES = [
-    r"N",
-    r"n",
-    r"s",
-    r"0",
-    r"1",
-    r"2.5",
-    r"1e9",
-    r"+",
-    r"-",
-    r"*",
-    r"/",
-    r"^",
-    r"(",
-    r")",
-    r"{",
-    r"}",
-    r",",
-    r"|",
-    r"_",
-    r"=",
-    r"log",
-    r"exp",
-    r"min",
-    r"\frac",
-    r"\sqrt",
-    r"\vee",
-    r"\alpha",
-    r"²",
-    r"'",
-]
+SIGNS = r"N n s 0 1 2.5 1e9 + - * / ^ ( ) { } , | _ = log exp min \frac \sqrt \vee \alpha ² '"
 
 
 @settings(max_examples=300)
-@given(st.text(max_size=30) | st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join))
+@given(st.text(max_size=30) | st.lists(st.sampled_from(SIGNS.split()), max_size=12).map(" ".join))
 def test_any_text_is_read_or_refused(text):
     try:
         assert isinstance(read(text), sympy.Expr)
