@@ -18,7 +18,10 @@ def _is_negative(exponent: Expr) -> bool:
 
 
 def _ratio(exponent: Expr, common: Expr) -> Expr:
-    return sympy.factor_terms(exponent) / sympy.factor_terms(common)
+    ratio = exponent / common
+    # SymPy multiplies out 2*(s + 1) in some places only, which hides common factors. Factoring is slow on high powers.
+    is_short = sympy.count_ops(ratio) < 60 and all(item.exp in (-1, 2) for item in ratio.atoms(sympy.Pow))
+    return sympy.factor(ratio) if is_short and ratio.is_rational_function() else ratio
 
 
 def _grouped(factors: list[Expr]) -> tuple[list[Expr], Expr, list[Expr]] | None:

@@ -170,3 +170,8 @@ def test_any_formula_is_certified_or_refused(formula):
 )
 def test_latex_reads_back(text):
     assert same(parse_bound(latex_rate(parse_bound(text))), text)
+
+
+def test_a_common_power_is_printed_once():
+    result = optimize_rate("N^(-2*s) + N^2*log(N)/n", tune="N")
+    assert format_rate(result.choice["N"]) == "(n/log(n))^(1/(2*(s + 1)))"
