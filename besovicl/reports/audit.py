@@ -52,4 +52,5 @@ def audit_view(audit: Audit) -> RenderableType:
             parts += _claim(claim, in_full=False)
     counts = ", ".join(f"{count} {verdict}" for verdict, count in audit.counts.items())
     hint = "besovicl audit CLAIM shows what was checked and its code; --out DIR writes a report."
-    return Group(*parts, Text(f"{len(audit.claims)} claims: {counts}.", "bold"), hint)
+    parts.append(Text(f"{len(audit.claims)} claims: {counts}.", "bold"))
+    return Group(*parts, *filter(None, (audit.summary, audit.source, hint)))

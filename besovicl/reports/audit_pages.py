@@ -3,8 +3,6 @@
 import itertools
 from pathlib import Path
 
-from matplotlib.ticker import NullFormatter
-
 from besovicl.plots.style import MARKERS, new_figure
 from besovicl.reports.audit_records import Audit, Chart, Verdict
 from besovicl.reports.pages import render, write_report
@@ -26,7 +24,9 @@ def _figure(chart: Chart) -> str:
         for label, values in chart.references.items():
             ax.plot(chart.x, values, "--", color="0.35", label=label)
         ax.set(xlabel=chart.x_label, ylabel=chart.y_label, xscale=chart.scales[0], yscale=chart.scales[1])
-        ax.xaxis.set_minor_formatter(NullFormatter())
+        if chart.x[-1] < 100 * chart.x[0]:
+            ax.set_xticks(chart.x, labels=[f"{x:g}" for x in chart.x])
+            ax.set_xticks([], minor=True)
         ax.legend()
         return figure_address(figure)
 

@@ -76,6 +76,7 @@ class Audit(Record):
     paper: str
     source: str
     summary: str | None
+    notation: str
     claims: tuple[Claim, ...]
     not_examined: tuple[str, ...]
 
@@ -90,7 +91,8 @@ class Audit(Record):
         return {verdict: sum(claim.verdict is verdict for claim in self.claims) for verdict in Verdict}
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"counts": {verdict.value: count for verdict, count in self.counts.items()}}
+        counts = {verdict.value: count for verdict, count in self.counts.items()}
+        return super().to_dict() | {"notation": plain_text(self.notation), "counts": counts}
 
     def _repr_html_(self) -> str:
         from besovicl.reports.pages import render

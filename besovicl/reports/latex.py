@@ -6,24 +6,24 @@ import unicodedata
 from besovicl.reports.prose import parts
 
 _GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon"
-_MATHS = {
-    **dict(zip("αβγδεζηθικλμνξπρστυφχψω", [*_GREEK.split(), "varphi", "chi", "psi", "omega"], strict=True)),
-    **{"Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda", "Ξ": "Xi", "Π": "Pi", "Σ": "Sigma", "Φ": "Phi"},
-    **{"Ψ": "Psi", "Ω": "Omega", "µ": "mu", "ℓ": "ell", "≤": "leq", "≥": "geq", "≲": "lesssim", "≳": "gtrsim"},
-    **{"≍": "asymp", "≈": "approx", "≠": "neq", "±": "pm", "×": "times", "·": "cdot", "∞": "infty", "√": "surd"},
-    **{"‖": "|", "⪯": "preceq", "→": "to", "∈": "in", "†": "dagger"},
-}
-_TEXT = {
-    **{char: "\\" + char for char in "#$%&_{}"},
-    **{char: rf"\ensuremath{{\{name}}}" for char, name in _MATHS.items()},
-    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}"},
+_MATHS = (
+    dict(zip("αβγδεζηθικλμνξπρστυφχψω", [*_GREEK.split(), "varphi", "chi", "psi", "omega"], strict=True))
+    | {"Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda", "Ξ": "Xi", "Π": "Pi", "Σ": "Sigma", "Φ": "Phi"}
+    | {"Ψ": "Psi", "Ω": "Omega", "µ": "mu", "ℓ": "ell", "≤": "leq", "≥": "geq", "≲": "lesssim", "≳": "gtrsim"}
+    | {"≍": "asymp", "≈": "approx", "≠": "neq", "±": "pm", "×": "times", "·": "cdot", "∞": "infty", "√": "surd"}
+    | {"‖": "|", "⪯": "preceq", "→": "to", "∈": "in", "†": "dagger"}
+)
+_TEXT = (
+    {char: "\\" + char for char in "#$%&_{}"}
+    | {char: rf"\ensuremath{{\{name}}}" for char, name in _MATHS.items()}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}"}
     # Braces stop ligatures, and stop a row that opens with [ or * from being read as an option of the line break.
-    **{"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "'": "'{}", "\n": " "},
-    **{"°": r"\textdegree{}", "…": r"\dots{}", "–": "--", "—": "---", "−": r"\ensuremath{-}", "’": "'"},
-    **{"²": r"\textsuperscript{2}", "³": r"\textsuperscript{3}", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}"},
-    **{"æ": r"\ae{}", "Æ": r"\AE{}", "ł": r"\l{}", "Ł": r"\L{}"},
-}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "'": "'{}", "\n": " "}
+    | {"°": r"\textdegree{}", "…": r"\dots{}", "–": "--", "—": "---", "−": r"\ensuremath{-}", "’": "'"}
+    | {"²": r"\textsuperscript{2}", "³": r"\textsuperscript{3}", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}"}
+    | {"æ": r"\ae{}", "Æ": r"\AE{}", "ł": r"\l{}", "Ł": r"\L{}"}
+)
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
@@ -31,7 +31,7 @@ _LONG_WORD = re.compile(r"\S{24,}")
 
 
 def _letter(cluster: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", cluster) if cluster not in _TEXT else cluster
+    base, *marks = list(cluster if cluster in _TEXT else unicodedata.normalize("NFD", cluster))
     if not (base in _TEXT or " " <= base <= "~") or not all(mark in _ACCENTS for mark in marks):
         return "".join(f"{{[}}U+{ord(char):04X}{{]}}" for char in cluster)
     text = _TEXT.get(base, base)

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-_SIGNS = {
-    **{"alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "eta": "η", "iota": "ι", "kappa": "κ"},
-    **{"lambda": "λ", "pi": "π", "rho": "ρ", "sigma": "σ", "tau": "τ", "psi": "ψ", "omega": "ω", "ell": "ℓ"},
-    **{"Gamma": "Γ", "Pi": "Π", "Sigma": "Σ", "sum": "Σ", "infty": "∞", "dagger": "†", "dots": "…", "circ": "∘"},
-    **{"times": "×", "cdot": "·", "|": "‖", "{": "{", "}": "}", ",": " ", "left": "", "right": ""},
-    **{name: f" {name} " for name in ("log", "sin", "cos", "max", "min", "sup")},
-    **{"leq": " ≤ ", "geq": " ≥ ", "lesssim": " ≲ ", "gtrsim": " ≳ ", "asymp": " ≍ ", "vee": " ∨ ", "preceq": " ⪯ "},
-}
+from besovicl.formula.names import UNICODE_LETTERS
+
+_SIGNS = (
+    {name: letter for letter, name in reversed(UNICODE_LETTERS.items())}
+    | {"sum": "Σ", "infty": "∞", "dagger": "†", "circ": "∘", "times": "×", "|": "‖", ",": " ", "left": "", "right": ""}
+    | {"leq": " ≤ ", "geq": " ≥ ", "lesssim": " ≲ ", "gtrsim": " ≳ ", "asymp": " ≍ ", "vee": " ∨ "}
+    | {name: f" {name} " for name in ("log", "sin", "cos", "max", "min", "sup")}
+)
 _ACCENTS = {"tilde": "\u0303", "bar": "\u0304", "hat": "\u0302"}
 _ATOM = re.compile(r"[\d.]+|[^\W\d][\u0300-\u036f]?†?(_\w)?(\^[\w])?|.")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S")
@@ -48,9 +48,11 @@ def _item(tokens: list[str]) -> str:
         return "√" + _bracketed(_item(tokens))
     if name in _ACCENTS:
         return _item(tokens) + _ACCENTS[name]
-    if name == "mathrm":
+    if name in ("mathrm", "operatorname"):
         return f" {_item(tokens)} "
-    return _SIGNS[name] if name else f" {token} " if token in "+-=<>" else ", " if token == "," else token
+    return (
+        _SIGNS.get(name, f" {name} ") if name else f" {token} " if token in "+-=<>" else ", " if token == "," else token
+    )
 
 
 def _run(tokens: list[str]) -> str:

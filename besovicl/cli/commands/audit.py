@@ -19,13 +19,16 @@ def audit(
 
     Exits 0 once it has run, whatever the verdicts.
     """
+    from rich.console import Console
+
     from besovicl.paper.audit import run_audit
     from besovicl.reports.audit import audit_view, claim_view
     from besovicl.reports.pages import require_folder
 
     if out is not None:
         require_folder(out)
-    report = run_audit(claims or None)
+    with Console(stderr=True).status("testing the paper's statements"):
+        report = run_audit(claims or None)
     if json:
         print_json("audit", report.to_dict())
     elif claims:

@@ -1,7 +1,5 @@
 """Corollary 4.8: a basis that is rougher than the tasks."""
 
-import numpy as np
-
 import besovicl as bi
 from besovicl.paper.audit.judging import anchored, by_case, refereed, series, slope, stays_below, value, worst
 from besovicl.paper.audit.rates import GENERAL, SUBSTITUTED, displayed_bound, judge_bound
@@ -15,12 +13,10 @@ _BOUND = r"N^{-\frac{2\alpha}{d}} + \frac{N \log N}{n} + \frac{N^{1 + \alpha/\ta
 def _inside_the_ball() -> Measured:
     levels, rows = range(3, 7), []
     for tau in (0.75, 1.0):
-        lowest = []
-        for k in levels:
-            # The least eigenvalue belongs to the highest frequency, which must shrink most to enter the unit ball.
-            norm = bi.besov_norm(f"sqrt(2)*cos(2*pi*{2**k - 1}*x)", alpha=tau, p=2, resolution=2**14).value
-            lowest.append(float(np.min(bi.gram(bi.FourierBasis().at(k), bi.Uniform()).to_dense().diagonal())) / norm**2)
-        rows.append({"tau": tau, "lowest": lowest})
+        # The functions are orthonormal, so the least eigenvalue belongs to the one that must shrink most to fit.
+        roughest = [f"sqrt(2)*cos(2*pi*{2**k - 1}*x)" for k in levels]
+        norms = [float(bi.besov_norm(f, alpha=tau, p=2, resolution=2**14)) for f in roughest]
+        rows.append({"tau": tau, "lowest": [norm**-2 for norm in norms]})
     return {"N": [bi.FourierBasis().at(k).size for k in levels], "cases": rows}
 
 
@@ -35,9 +31,9 @@ def _inside_the_ball() -> Measured:
     checked=r"The Fourier basis, scaled into the ball, for $d = 1$, $p = 2$ and $\tau = 0.75$ and $1$. The computation "
     r"illustrates a general argument: the ball lies within $O(N^{-\tau/d})$ of a space of dimension $N/2$, so any $N$ "
     r"of its members have $\lambda_{\min} \lesssim N^{-2\tau/d}$.",
-    given="For that argument, the approximation rate of Besov balls in Appendix C.1.1.",
-    consequence=r"Both hypotheses cannot hold with constants that are free of $N$. If the norms of the $\psi_j$ may "
-    "grow, the networks' entropy, and so $T$, must be derived again. Theorem 4.5 does not use this corollary.",
+    given="For that argument, the approximation rate of Besov balls in Appendix C.1.1, and a bounded density.",
+    consequence=r"The two cannot both hold with constants that are free of $N$. If the norms of the $\psi_j$ "
+    "may grow, the networks' entropy, and so $T$, must be derived again. Theorem 4.5 does not use this corollary.",
 )
 def coarser_hypotheses(printed: Printed, found: Measured) -> Finding:
     sizes, cases = found["N"], found["cases"]
@@ -93,7 +89,7 @@ def _logarithms(bound: str, N: str, T: str, rate: str) -> Measured:
     printed=r"With $N \asymp @N$ and $T \gtrsim @T$, the risk converges as $@rate$.",
     data={
         "N": r"n^{\frac{d}{2\alpha + d}}",
-        "T": r"n^{1 + \frac{d}{2\alpha + d} \frac{\alpha + d}{\tau}}",
+        "T": r"n^{1 + \frac{d (\alpha + d)}{(2\alpha + d) \tau}}",
         "rate": r"n^{-\frac{2\alpha}{2\alpha + d}} \log n",
     },
     settings={"bound": _BOUND},
@@ -102,7 +98,7 @@ def _logarithms(bound: str, N: str, T: str, rate: str) -> Measured:
     checked="Whether the rate follows from the paper's bounds at the stated $N$ and the least stated $T$, for all "
     "parameters. The true risk may be lower than its bound, and so may the bound at a smaller $N$.",
     given="The corollary's bound, and for the retuning the general bound with Corollary C.12.",
-    consequence=r"Only a power of $\log n$ changes, so the gain over $n^{-2\tau/(2\tau + d)}$ is untouched. "
+    consequence=r"Only the power of $\log n$ is affected, and not the power of $n$. "
     "Theorem 4.5 does not use this corollary.",
 )
 def coarser_rate(printed: Printed, found: Measured) -> Finding:

@@ -26,7 +26,7 @@ def _drifts(found: Measured, ratios: list[list[float]]) -> list[float]:
 
 
 def _concentration() -> Measured:
-    levels, lengths = [bi.BSplineBasis(degree=2).at(k) for k in (3, 4, 5, 6)], [16, 64, 256, 1024, 4096, 16384]
+    levels, lengths = [bi.BSplineBasis(degree=2).at(k) for k in (1, 3, 6)], [4, 32, 256, 2048, 16384]
     return {
         "N": [level.size for level in levels],
         "n": lengths,
@@ -43,7 +43,7 @@ def _concentration() -> Measured:
     printed=r"$\mathrm{E} \|\Sigma^{-1/2} \hat\Sigma_n \Sigma^{-1/2} - I\|^2 \lesssim @bound$, in operator norm.",
     data={"bound": r"\frac{N^{2r}}{n} \log N + \frac{N^{4r}}{n^2} \log^2 N"},
     measure=_concentration,
-    checked="100 simulated prompts at each of 24 pairs of $N$ and $n$, for $m = 2$, $d = 1$ and uniform inputs. The "
+    checked="100 simulated prompts at each of 15 pairs of $N$ and $n$, for $m = 2$, $d = 1$ and uniform inputs. The "
     "powers are tested; so short a range cannot test the logarithms.",
 )
 def concentration(printed: Printed, found: Measured) -> Finding:
@@ -54,12 +54,12 @@ def concentration(printed: Printed, found: Measured) -> Finding:
     )
     size = found["N"][-1]
     chart = Chart(
-        "The simulated left side, beside the right side with constant 1.",
+        "The simulated left side. The lemma says that it is at most a constant times the dashed curve.",
         "prompt length $n$",
         "mean squared deviation",
         found["n"],
-        {f"$N = {own}$": row for own, row in list(zip(found["N"], found["values"], strict=True))[::-3]},
-        {f"bound, $N = {size}$": [value(printed["bound"], N=size, n=n, r=0.5) for n in found["n"]]},
+        {f"$N = {own}$": row for own, row in list(zip(found["N"], found["values"], strict=True))[::-1]},
+        {f"printed order, $N = {size}$": [value(printed["bound"], N=size, n=n, r=0.5) for n in found["n"]]},
     )
     return Finding(worst(map(not_above_zero, _drifts(found, ratios))), derived, chart)
 
@@ -78,7 +78,7 @@ def _exact_risks() -> Measured:
     "in-context-risk",
     where="Proposition 3.2",
     topic="The risk of the paper's attention matrix",
-    printed=r"On the true features, so that $\delta = 0$, the matrix $\Gamma^*$ has risk of order at most $@bound$.",
+    printed=r"On the true features, so that $\delta = 0$, the matrix $\Gamma^{*}$ has risk of order at most $@bound$.",
     data={"bound": r"\frac{N^{2r}}{n} \log N + \frac{N^{4r}}{n^2} \log^2 N + \frac{N}{n} + N^{-2s}"},
     measure=_exact_risks,
     checked=r"The risk without clipping, from our own closed form, at 40 pairs of $N$ and $n$, for $m = 4$, "
@@ -90,11 +90,11 @@ def in_context_risk(printed: Printed, found: Measured) -> Finding:
     derived = fill(prose, high=number(np.max(ratios), 2), N=found["N"][-1], n=f"10^{{{np.log10(found['n'][-1]):.0f}}}")
     size = found["N"][-1]
     chart = Chart(
-        "The exact risk, beside the bound with constant 1.",
+        "The exact risk, beside the printed bound.",
         "prompt length $n$",
         "risk",
         found["n"],
         {f"$N = {own}$": row for own, row in list(zip(found["N"], found["values"], strict=True))[::-2]},
-        {f"bound, $N = {size}$": [value(printed["bound"], N=size, n=n, r=0.5, s=1) for n in found["n"]]},
+        {f"printed order, $N = {size}$": [value(printed["bound"], N=size, n=n, r=0.5, s=1) for n in found["n"]]},
     )
     return Finding(worst(map(not_above_zero, _drifts(found, ratios))), derived, chart)

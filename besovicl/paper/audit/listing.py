@@ -22,6 +22,7 @@ def listing(function: Callable[..., Any], arguments: Mapping[str, str]) -> str:
     """A script that leaves the function's value in `result` and prints it. The signature must be on one line."""
     body = textwrap.dedent(inspect.getsource(function).split("\n", 1)[1])
     body = re.sub(r"^return ", "result = ", body, flags=re.MULTILINE)
+    body = body.replace(": Measured = ", " = ")
     used = {node.id for node in ast.walk(ast.parse(body)) if isinstance(node, ast.Name)}
     imports = _imports(ast.parse(inspect.getsource(sys.modules[function.__module__])), used)
     values = [f'{name} = r"{value}"' for name, value in arguments.items()]

@@ -52,7 +52,7 @@ besov_lower = Statement(
     topic="The lower bound for Besov tasks",
     printed="Every meta-learner has worst-case risk of order at least $@rate$.",
     data={"rate": r"n^{-\frac{2\alpha}{2\alpha + d}}"},
-    settings={"case": "besov", "assume": "d >= 1"},
+    settings={"case": "besov", "assume": "d >= 1;alpha > 0"},
     measure=_lower_rate,
     judge=_judge_lower,
     evidence=Evidence.PROOF,
@@ -103,8 +103,8 @@ def _thresholds(tasks: str) -> Measured:
     "task-threshold",
     where="Section 5",
     topic="The number of tasks that is necessary",
-    printed=r"For a coarser basis, the lower bound returns to the faster rate once $T$ is of order $@tasks$. Remark 5.3 "
-    "leaves open the gap to the number that suffices.",
+    printed=r"For a coarser basis, the lower bound returns to the faster rate once $T$ is of order $@tasks$. "
+    "Remark 5.3 leaves open the gap to the number that suffices.",
     data={"tasks": r"n^{\frac{(\alpha - \tau) d}{(2\alpha + d) \tau}}"},
     measure=_thresholds,
     evidence=Evidence.PROOF,

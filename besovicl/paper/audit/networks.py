@@ -71,7 +71,7 @@ def _entropy(sparsity: str, entropy: str) -> Measured:
     "network-entropy",
     where="Lemma 4.4",
     topic="The sparsity and entropy of the networks",
-    printed="Each network has $S = O(@sparsity)$ non-zero weights, and the class has entropy of order at most $@entropy$.",
+    printed="Each network has $S = O(@sparsity)$ non-zero weights, and the class has entropy $O(@entropy)$.",
     data={"sparsity": "1", "entropy": r"N \log\frac{N}{\delta \epsilon}"},
     measure=_entropy,
     evidence=Evidence.PROOF,

@@ -28,12 +28,13 @@ def stated_rate(bound: str, N: str, T: str, rate: str, assume: str) -> Measured:
     options: Measured = {"tune": ["N", "T"], "assume": [assume]}
     allowed = ["1 <= N", f"T <= {T}"]
     found = bi.check_claim(bound, claim=rate, choice={"N": N, "T": T}, subject_to=allowed, **options)
-    best = bi.optimize_rate(bound, subject_to=allowed, **options)
+    stated = bi.optimize_rate(bound, subject_to=[f"N = {N}", f"T = {T}"], **options)
+    best = bi.optimize_rate(bound, subject_to=allowed, **options) if found.verdict == "loose" else stated
     return {
         "verdict": str(found.verdict),
-        "as stated": bi.optimize_rate(bound, subject_to=[f"N = {N}", f"T = {T}"], **options).rate,
-        "best": best.rate,
-        "best N": best.choice["N"],
+        "as stated": stated.rate,
+        "best": found.rate,
+        "best N": best.choice["N"] if found.verdict == "loose" else None,
         "certified": best.certificate.verify(),
     }
 
@@ -41,5 +42,6 @@ def stated_rate(bound: str, N: str, T: str, rate: str, assume: str) -> Measured:
 def judge_rate(printed: Printed, found: Measured) -> Finding:
     derived = f"The stated $N$ and $T$ give {by_case(found['as stated'])}."
     if found["verdict"] == "loose":
-        derived += f" With $N$ of order {by_case(found['best N'])} and no more tasks, the bound gives {by_case(found['best'])}."
+        size, best = by_case(found["best N"]), by_case(found["best"])
+        derived += f" With $N$ of order {size} and no more tasks, the bound gives {best}."
     return Finding(refereed(found["verdict"] if found["certified"] else "inconclusive"), derived)

@@ -15,7 +15,7 @@ from besovicl.results import Evidence
 
 def _refinement_errors(weight: str, terms: str, shift: str) -> Measured:
     def spline(degree: int, x: Fraction) -> Fraction:
-        signed = ((-1) ** j * math.comb(degree + 1, j) * max(x - j, 0) ** degree for j in range(degree + 2))
+        signed = ((-1) ** j * math.comb(degree + 1, j) * max(x - j, Fraction(0)) ** degree for j in range(degree + 2))
         return Fraction(sum(signed), math.factorial(degree))
 
     def error(degree: int, centre: Fraction, factor: Fraction, top: int, move: Fraction) -> float:
@@ -47,7 +47,8 @@ def _refinement_errors(weight: str, terms: str, shift: str) -> Measured:
     evidence=Evidence.PROOF,
     checked="Both sides in rational arithmetic, for $m = 2$ and $4$, at enough points to fix every polynomial piece.",
     consequence="Two conventions for B-splines are mixed. The proofs need only that levels are nested and that "
-    "Corollary C.4 holds, and both are true with the corrected rule. Theorem 4.5 is unchanged.",
+    "Corollary C.4 holds (or its general form, C.10), and both are true with the corrected rule. "
+    "Theorem 4.5 is unchanged.",
 )
 def refinement(printed: Printed, found: Measured) -> Finding:
     error, centred, uncentred = (list(found[name].values()) for name in ("error", "centred", "uncentred"))
@@ -102,14 +103,14 @@ def _stacked_levels() -> Measured:
     "levels-together",
     where="Appendix C.1.1",
     topic="One Gram bound for many levels",
-    printed=r"The truncation error is bounded by $C_2 \|\beta\|^2$ over all later levels at once. That is, $L$ "
-    r"levels together have a Gram matrix with $\lambda_{\max} \lesssim @highest$.",
+    printed=r"The truncation error is bounded by $C_2 \|\beta\|^2$ over all later levels at once. This needs $L$ "
+    r"levels together to have a Gram matrix with $\lambda_{\max} \lesssim @highest$.",
     data={"highest": "1"},
     measure=_stacked_levels,
     checked="The joint Gram matrices for $m = 2$, $d = 1$ and uniform inputs. Each level can represent the constant "
     "function, which explains the growth.",
-    consequence=r"Only this step fails. The triangle inequality, level by level, gives the same $s = \alpha/d$ (see "
-    "the truncation exponent), so Theorem 4.5 is unchanged.",
+    consequence=r"The conclusion survives: the triangle inequality, level by level, gives the same "
+    r"$s = \alpha/d$. So Theorem 4.5 is unchanged.",
 )
 def levels_together(printed: Printed, found: Measured) -> Finding:
     highest = found["from 3"]

@@ -1,6 +1,6 @@
 """Examining the statements, one by one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from besovicl.errors import InputError, require_choice
 from besovicl.paper.audit import (
@@ -26,8 +26,14 @@ _SOURCE = (
     "Statements are paraphrased from a machine-extracted text of the conference version, with lighter notation. "
     "Compare with your own copy before quoting; another version may differ."
 )
+_NOTATION = (
+    r"A prompt has $n$ examples in dimension $d$, and pretraining sees $T$ tasks of smoothness $\alpha$. The model has "
+    r"$N$ features, each within $\delta$ of a basis function $\psi_j$. These have the Gram matrix $\Sigma$, with "
+    r"eigenvalues from $\lambda_{\min} \geq C_1$ to $\lambda_{\max} \leq C_2$. A B-spline $\iota_m$ has degree $m$, "
+    r"and $k$ or $K$ is a level. The signs $\lesssim$, $\gtrsim$ and $\asymp$ hide constants."
+)
 _NOT_EXAMINED = (
-    "The proofs of Theorem 3.1, Proposition 3.2, Lemma 3.3 and Proposition 5.1. The audit starts from their statements.",
+    "The proofs of Theorem 3.1, Lemma 3.3, and Propositions 3.2 and 5.1, beyond what the claims test.",
     "Results that the paper cites and that no claim here tests: the classical minimax rates, the entropies of Besov "
     "balls and of networks (Lemma C.6, Theorem D.3), and the approximation results C.8, C.11 and D.2.",
     "The experiments of Appendix E, which besovicl train repeats, and whether training finds the minimiser, which the "
@@ -42,7 +48,7 @@ _PARTS = {
     "Sequences": (sequences,),
     "Lower bounds": (lower_bounds,),
 }
-_MAIN_THEOREM = ("besov-bound", "besov-rate")
+_MAIN_THEOREM = {"besov-bound", "besov-rate"}
 
 STATEMENTS: dict[str, tuple[str, Statement]] = {
     item.id: (part, item)
@@ -67,12 +73,13 @@ def examine(part: str, statement: Statement) -> Claim:
     return statement.claim(part, measured, statement.judge(statement.data, measured))
 
 
-def _summary(claims: Iterable[Claim]) -> str | None:
-    verdicts = {claim.id: claim.verdict for claim in claims}
-    if all(verdicts.get(name) in (Verdict.CONFIRMED, Verdict.SHARPENED) for name in _MAIN_THEOREM):
+def summary(claims: Sequence[Claim]) -> str | None:
+    """What can be said of the main theorem, if it follows and the effect of every correction is known."""
+    standing = {claim.id for claim in claims if claim.verdict in (Verdict.CONFIRMED, Verdict.SHARPENED)}
+    if standing >= _MAIN_THEOREM and all(claim.id in standing or claim.consequence for claim in claims):
         return (
-            "The bound and the rate of the main result, Theorem 4.5, follow from the paper's general bound. "
-            "Each correction says what it affects."
+            "The main result, Theorem 4.5, follows from the paper's general bound. By our reading, no correction "
+            "here changes its bound or its rate."
         )
     return None
 
@@ -86,7 +93,8 @@ def run_audit(claims: str | Iterable[str] | None = None) -> Audit:
     >>> claim.where, str(claim.verdict), round(claim.measured["error"]["2"], 2)
     ('Lemma C.2', 'needs-correction', 0.65)
     """
-    names = STATEMENTS if claims is None else claims if isinstance(claims, Iterable) else [claims]
-    chosen = {require_choice("claim", name, STATEMENTS) for name in ([names] if isinstance(names, str) else names)}
+    if isinstance(claims, str) or not isinstance(claims, Iterable | None):
+        claims = [claims]
+    chosen = {require_choice("claim", name, STATEMENTS) for name in (STATEMENTS if claims is None else claims)}
     examined = tuple(examine(*entry) for name, entry in STATEMENTS.items() if name in chosen)
-    return Audit(_PAPER, _SOURCE, _summary(examined), examined, _NOT_EXAMINED)
+    return Audit(_PAPER, _SOURCE, summary(examined), _NOTATION, examined, _NOT_EXAMINED)

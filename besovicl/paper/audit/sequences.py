@@ -29,7 +29,7 @@ def _counts(kind: str) -> Measured:
         "alpha": alpha,
         "K": levels,
         "N": [float(basis.at(K).size) for K in levels],
-        "s": report.s and report.s.value,
+        "s": float(report.s or math.nan),
     }
 
 
@@ -38,7 +38,7 @@ def _judge_counts(printed: Printed, found: Measured) -> Finding:
     doublings = [math.log2(size) for size in found["N"]]
     counted = (levels[-1] - levels[-3]) / (doublings[-1] - doublings[-3])
     matches = [formula for formula, read in _READINGS.items() if abs(read(found["alpha"]) / counted - 1) < 0.01]
-    prose = r"$K/\log_2 N$ tends to @counted, and the truncation exponent is @s; the formula gives @stated."
+    prose = "The count doubles each time $K$ grows by @counted, and $s$ is @s; the formula gives @stated."
     prose += "".join(rf" The count agrees with $\alpha^\dagger = {formula}$." for formula in matches)
     derived = fill(prose, counted=series([counted]), s=series([found["s"]]), stated=series([stated]))
     verdict = same_exponents([stated, stated], [counted, found["s"]])
@@ -183,7 +183,7 @@ sequence_rate = Statement(
     measure=stated_rate,
     judge=judge_rate,
     evidence=Evidence.PROOF,
-    checked=r"The stated choice and the best one, for all $\alpha^\dagger$, with a verified certificate. $\kappa$ is "
+    checked=r"The stated choice, for all $\alpha^\dagger$, with a verified certificate. $\kappa$ is "
     "the power of the logarithm that the bound leaves unspecified.",
     given="The theorem's bound.",
 )

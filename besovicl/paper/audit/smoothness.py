@@ -1,5 +1,7 @@
 """The truncation exponent s of Besov tasks."""
 
+import math
+
 import numpy as np
 
 import besovicl as bi
@@ -13,7 +15,7 @@ def _worst_task() -> Measured:
     for alpha, d in [(1, 1), (2.5, 1), (1.5, 2)]:
         basis = bi.BSplineBasis(degree=4, dim=d)
         report = bi.check_assumptions(basis, bi.Uniform(d), bi.BesovPrior(basis, alpha, depth=4), levels=4)
-        rows.append({"alpha": alpha, "d": d, "s": report.s and report.s.value})
+        rows.append({"alpha": alpha, "d": d, "s": float(report.s or math.nan)})
     return {"cases": rows}
 
 
@@ -34,12 +36,12 @@ def truncation(printed: Printed, found: Measured) -> Finding:
 
 
 def _other_functions() -> Measured:
-    functions = [
-        (1, "abs(x - 1/3)^(1/2)"),  # smoothness 1 when p = 2
-        (0.75, " + ".join(f"2^(-3*{j}/4)*cos(2^{j}*pi*x)" for j in range(20))),
-    ]
-    rates = [(alpha, bi.approximation_rate(f, bi.BSplineBasis(degree=2), bi.Uniform())) for alpha, f in functions]
-    return {"cases": [{"alpha": alpha, "d": 1, "s": rate.value} for alpha, rate in rates]}
+    def weierstrass(x: np.ndarray) -> np.ndarray:
+        return np.asarray(sum(2 ** (-0.75 * j) * np.cos(2**j * np.pi * x) for j in range(20)))
+
+    cusp = bi.approximation_rate("abs(x - 1/3)^(1/2)", bi.BSplineBasis(degree=2), bi.Uniform())
+    rough = bi.approximation_rate(weierstrass, bi.BSplineBasis(degree=2), bi.Uniform())
+    return {"cases": [{"alpha": 1, "d": 1, "s": cusp.value}, {"alpha": 0.75, "d": 1, "s": rough.value}]}
 
 
 @statement(
@@ -124,7 +126,7 @@ def _anisotropic() -> Measured:
     for alpha in [(1, 2), (0.5, 2)]:
         basis = bi.BSplineBasis(degree=4, anisotropy=alpha)
         report = bi.check_assumptions(basis, bi.Uniform(2), bi.BesovPrior(basis, alpha, depth=5), levels=6)
-        exponents = {"r": report.r and report.r.value, "s": report.s and report.s.value}
+        exponents = {"r": float(report.r or math.nan), "s": float(report.s or math.nan)}
         rows.append({"alpha1": alpha[0], "alpha2": alpha[1], "status": str(report.status), **exponents})
     return {"cases": rows}
 

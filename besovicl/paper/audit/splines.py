@@ -37,8 +37,8 @@ def _listed_splines(last: str) -> Measured:
     data={"last": "2^k"},
     measure=_listed_splines,
     evidence=Evidence.PROOF,
-    checked=r"The Gram matrix of the listed functions at $m = 2$, $k = 3$, $d = 1$. One exact zero is a "
-    r"counterexample, and the support $[1, 1 + (m+1)/2^k]$ of $\ell = 2^k$ gives it at every level.",
+    checked=r"The Gram matrix of the listed functions at $m = 2$, $k = 3$, $d = 1$. The zero is exact, and recurs "
+    r"at every level, as the support of $\ell = 2^k$ starts at $x = 1$.",
     consequence=r"Stop at $\ell = 2^k - 1$, so that $N = (2^k + m)^d$. The span is the same, Assumption 1 then holds, "
     "and Theorem 4.5 is unchanged.",
 )

@@ -19,7 +19,8 @@ def _norms_of_one_spline() -> Measured:
         for k in (4, 5, 6):
             blocks = [np.zeros(basis.at(level).size) for level in range(k + 1)]
             blocks[k][2 ** (k - 1)] = 2 ** (-k / 2)  # one unscaled spline, whose peak does not depend on k
-            norms.append(bi.besov_norm(bi.Task(basis, blocks), alpha=alpha, p=p, resolution=2**14).seminorm)
+            norm = bi.besov_norm(bi.Task(basis, blocks), alpha=alpha, p=p, resolution=2**13)
+            norms.append(float(norm) - norm.lp_norm)
         rows.append({"alpha": alpha, "p": p, "norm": norms})
     return {"cases": rows}
 
@@ -28,10 +29,10 @@ def _norms_of_one_spline() -> Measured:
     "sequence-norm",
     where="Lemma C.1",
     topic="The weight of a level in the Besov norm",
-    printed="The Besov norm is equivalent to a norm of the spline coefficients in which level $k$ has weight $@weight$.",
+    printed="The Besov norm is equivalent to one of the spline coefficients, where level $k$ has weight $@weight$.",
     data={"weight": r"2^{k(\alpha - d/p)}"},
     measure=_norms_of_one_spline,
-    checked=r"The seminorm of a single spline at levels 4 to 6, from its modulus of smoothness, for $m = 4$, $d = 1$ and "
+    checked=r"The seminorm of one spline at levels 4 to 6, from its modulus of smoothness, for $m = 4$, $d = 1$ and "
     r"$(\alpha, p) = (1, 2)$, $(1.5, 4)$ and $(0.75, \infty)$.",
     given="The equivalence for all functions, which the paper cites.",
 )

@@ -20,7 +20,7 @@ besov_bound = Statement(
     judge=judge_bound,
     evidence=Evidence.PROOF,
     checked=SUBSTITUTED,
-    given=f"{GENERAL}, and the entropy of Lemma 4.4, whose correction is shown above to make no difference.",
+    given=f"{GENERAL}, and the entropy of Lemma 4.4, whose extra logarithm makes no difference.",
 )
 
 besov_rate = Statement(
@@ -40,8 +40,8 @@ besov_rate = Statement(
     evidence=Evidence.PROOF,
     checked=r"The stated choice and the best one, for all $\alpha$ and $d$, with a verified certificate.",
     given="The theorem's bound.",
-    consequence="The theorem is true as printed. A slightly smaller $N$ lowers the power of the logarithm, and the "
-    "power of $n$ is the same.",
+    consequence="The theorem is true as printed. A slightly smaller $N$ lowers the power of the logarithm, and "
+    r"$T \gtrsim nN$ is then enough. The power of $n$ is the same.",
 )
 
 
