@@ -132,7 +132,7 @@ def test_the_manual_reports_the_same_findings():
     page = (Path(__file__).parents[2] / "docs" / "findings.md").read_text("utf-8")
     counts = whole_audit().counts
     assert f"confirms {counts[CONFIRMED]}, sharpens {counts[SHARPENED]}, and finds that {counts[WRONG]} need" in page
-    assert set(re.findall(r", `([a-z-]+)` \|", page)) == {
+    assert set(re.findall(r"\d, `([a-z-]+)` \|", page)) == {
         name for name in PUBLISHED if PUBLISHED[name] is not CONFIRMED
     }
 
