@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Expr
 
+from besovicl._deadline import off_the_clock
 from besovicl.formula import Relation
 from besovicl.rates.cases import Group, solve_all
 from besovicl.rates.certificate import Certificate, weights_of
@@ -85,7 +86,8 @@ def _solve_at(problem: Problem, values: Mapping[str, object]) -> RateResult:
     result = solve(narrowed)
     if not sizes:
         return result
-    from besovicl.rates.numerical import best_at_size  # SciPy is slow to import.
+    with off_the_clock():
+        from besovicl.rates.numerical import best_at_size  # SciPy is slow to import.
 
     return dataclasses.replace(result, numerical=best_at_size(narrowed, result.choice, sizes, result._implied))
 

@@ -7,14 +7,15 @@ from enum import StrEnum
 import sympy
 from sympy import Expr
 
-from besovicl.formula import Polylog, Relation, replace
+from besovicl.formula import Relation, replace
 from besovicl.rates import forms
 from besovicl.rates.attainment import Choice, attains
 from besovicl.rates.certificate import weights_of
+from besovicl.rates.claimed import Claim, read_claim
 from besovicl.rates.domain import Domain
-from besovicl.rates.forms import Form, expression_of, rate_expression, single
+from besovicl.rates.forms import expression_of, rate_expression, single
 from besovicl.rates.model import Model, build_model
-from besovicl.rates.monomials import ONE, Kind
+from besovicl.rates.monomials import ONE
 from besovicl.rates.parameters import Parameters
 from besovicl.rates.paths import Path, outruns
 from besovicl.rates.printing import format_rate
@@ -41,33 +42,6 @@ class Finding:
     rate: Expr | None = None
 
 
-@dataclass(frozen=True)
-class _Claim:
-    """A claim's order. One that carries a polylog factor leaves open the logarithms of the variables in it."""
-
-    domain: Domain
-    order: Form
-    open_logs: frozenset[Expr]
-
-    def visible(self, form: Form) -> Form:
-        logs = (atom for term in forms.terms_of(form) for atom in term if atom.kind is Kind.LOG)
-        hidden = {atom for atom in logs if expression_of(self.domain, atom.argument).free_symbols <= self.open_logs}
-        return tuple(tuple(term.only(lambda atom: atom not in hidden) for term in terms) for terms in form)
-
-    def covers(self, form: Form) -> bool:
-        return forms.below(self.domain, self.visible(form), self.visible(self.order), split=True)
-
-    def outrun_by(self, form: Form) -> Path | None:
-        return outruns(self.domain, self.visible(form), self.visible(self.order))
-
-
-def _read_claim(model: Model, claim: Expr) -> _Claim:
-    factors = [{item.as_base_exp()[0] for item in sympy.Mul.make_args(term)} for term in sympy.Add.make_args(claim)]
-    vague = [item for item in set.intersection(*factors) if isinstance(item, Polylog)]
-    order = Translator(model.problem, model.domain).order(claim.xreplace(dict.fromkeys(vague, sympy.S.One)))
-    return _Claim(model.domain, order, frozenset().union(*(item.free_symbols for item in vague)))
-
-
 def _where(domain: Domain, path: Path) -> str:
     ties = [
         f"{atom.symbol} is fixed" if value == ONE else f"{atom.symbol} = {format_rate(expression_of(domain, value))}"
@@ -76,7 +50,7 @@ def _where(domain: Domain, path: Path) -> str:
     return f" when {' and '.join(ties)}" if ties else ""
 
 
-def _beyond_reach(solution: Solution, claim: _Claim, opening: str) -> Finding | None:
+def _beyond_reach(solution: Solution, claim: Claim, opening: str) -> Finding | None:
     """The finding that the best of the allowed tunings falls short of the claim."""
     domain = solution.model.domain
     if (path := claim.outrun_by(solution.rate)) is None:
@@ -103,7 +77,7 @@ def _broken_constraint(model: Model, choice: Choice) -> Finding | None:
     return None
 
 
-def _large_terms(model: Model, choice: Choice, claim: _Claim) -> Finding | None:
+def _large_terms(model: Model, choice: Choice, claim: Claim) -> Finding | None:
     translator, domain = Translator(model.problem, model.domain), model.domain
     large = {}
     for term in model.problem.bound.as_ordered_terms() if len(choice) == len(model.problem.tune) else ():
@@ -117,7 +91,7 @@ def _large_terms(model: Model, choice: Choice, claim: _Claim) -> Finding | None:
     return Finding(Verdict.DOES_NOT_FOLLOW, detail, terms=tuple(large)) if large else None
 
 
-def _judge_tuning(model: Model, choice: Choice, claim: _Claim) -> Finding | None:
+def _judge_tuning(model: Model, choice: Choice, claim: Claim) -> Finding | None:
     """None if the tuning is proved to give the claim."""
     problem = model.problem
     if len(choice) == len(problem.tune) and attains(model, choice, claim.order):
@@ -136,18 +110,20 @@ def _judge_tuning(model: Model, choice: Choice, claim: _Claim) -> Finding | None
     return finding or Finding(Verdict.INCONCLUSIVE, "The claim was neither proved nor refuted at this tuning.")
 
 
-def _judge_rate(solution: Solution, claim: _Claim) -> Finding:
+def _judge_rate(solution: Solution, claim: Claim) -> Finding:
     domain = solution.model.domain
     best, claimed = claim.visible(solution.rate), forms.simplified(domain, claim.visible(claim.order))
-    follows, sharp = claim.covers(solution.rate), forms.below(domain, claimed, best, split=True)
+    follows, sharp = claim.covers(solution.rate), claim.lies_within(solution.rate)
     factor = sympy.powsimp(rate_expression(domain, claimed) / rate_expression(domain, best))
-    if len(forms.terms_of(best)) == len(forms.terms_of(claimed)) == 1:
+    if len(claim.parts) > 1:
+        factor = claim.expression / rate_expression(domain, solution.rate)
+    elif len(forms.terms_of(best)) == len(forms.terms_of(claimed)) == 1:
         factor = expression_of(domain, domain.clean(claimed[0][0] / best[0][0]))
     in_constants = solution.model.problem.is_constant(factor)
     if follows and sharp:
-        logs = " up to the logarithms that it leaves open" if claim.open_logs else ""
+        logs = " up to the logarithms that it leaves open" if claim.has_open_logs else ""
         return Finding(Verdict.OPTIMAL, f"The claim is optimal for this bound{logs}.")
-    if follows and (in_constants or outruns(domain, claimed, best) is not None):
+    if follows and (in_constants or claim.outruns(solution.rate)):
         return Finding(Verdict.LOOSE, f"The claim follows, but is loose by a factor of {format_rate(factor)}.", factor)
     if follows:
         return Finding(Verdict.INCONCLUSIVE, "The claim follows, but was not shown to be either optimal or loose.")
@@ -163,10 +139,10 @@ def judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters)
         solution = solve_case(problem, parameters)
     except UncertifiedError as error:
         model = build_model(problem, domain_of(problem, parameters))
-        fault = _judge_tuning(model, choice, _read_claim(model, claim)) if choice else None
+        fault = _judge_tuning(model, choice, read_claim(model, claim)) if choice else None
         opening = "The claim follows from this tuning, but the optimum is not known. " if choice else ""
         return fault or Finding(Verdict.INCONCLUSIVE, opening + str(error))
-    claimed = _read_claim(solution.model, claim)
+    claimed = read_claim(solution.model, claim)
     finding = _judge_rate(solution, claimed)
     if choice and (fault := _judge_tuning(solution.model, choice, claimed)):
         if finding.verdict in (Verdict.OPTIMAL, Verdict.LOOSE):

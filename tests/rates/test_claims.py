@@ -64,6 +64,28 @@ def test_polylog_leaves_only_the_logs_open():
     assert [judge(f"{power}*polylog(n)").verdict for power in (POWER, "n^(-1)")] == ["optimal", "does-not-follow"]
 
 
+@pytest.mark.parametrize(
+    ("bound", "claim", "assume", "verdict"),
+    [
+        ("1/n + log(T)*polylog(T)/T", "1/n + polylog(T)/T", [], "optimal"),
+        ("1/n + log(T)^7/T", "max(1/n, polylog(T)/T)", [], "optimal"),
+        ("(1/n + log(T)^7/T)/n", "(1/n + polylog(T)/T)/n", [], "optimal"),
+        ("log(n)/n + log(T)/T", "polylog(n, T)*(1/n + 1/T)", [], "optimal"),
+        ("log(n)/sqrt(n*T)", "sqrt(polylog(n)/(n*T))", [], "optimal"),
+        ("log(n)/n + log(T)/T", "1/n + polylog(T)/T", [], "does-not-follow"),
+        ("1/n + 1/sqrt(T)", "1/n + polylog(T)/T", [], "does-not-follow"),
+        ("1/n + log(T)/T", "log(n)/n + polylog(T)/T", [], "loose"),
+        ("1/n + log(T)/T", "1/n + polylog(T)/sqrt(T)", [], "loose"),
+        ("log(n)/T", "polylog(T)/T", [], "does-not-follow"),
+        # Both of these are true, so neither may be refuted.
+        ("log(n)/T", "polylog(T)/T", ["n <= T"], "inconclusive"),
+        ("log(T)/sqrt(n*T)", "1/n + polylog(T)/T", [], "inconclusive"),
+    ],
+)
+def test_polylog_opens_the_logs_of_its_own_term(bound, claim, assume, verdict):
+    assert check_claim(bound, claim=claim, grow="n,T", assume=assume).verdict == verdict
+
+
 def test_kept_constants():
     verdicts = [
         judge(f"K^({power})*n^(2/3)", "K*N + n/sqrt(N)", keep="K", assume="K >= 2").verdict for power in ("1/3", 1, 0)
@@ -81,6 +103,8 @@ def test_without_a_proved_optimum_the_verdict_is_inconclusive():
         ("N/n", {}, "tuning variable"),
         ("n^(-z)", {}, "'z' is in the claim"),
         ("0", {}, "positive"),
+        ("1/polylog(n)", {}, "factor of whole terms"),
+        ("polylog(log(n))/n", {}, "takes growing variables"),
         (BEST, {"s": "n"}, "not named in tune"),
         (BEST, {"N": "2*N"}, "circle"),
         (BEST, "N=n", "must map"),
