@@ -23,8 +23,6 @@ def check(
 
     Exits 0 if every assumption holds, 1 if one fails, and 3 if the evidence is inconclusive.
     """
-    from besovicl.assumptions import check_assumptions
-
     if plot is not None:
         from besovicl.plots.style import require_picture_path
 
@@ -34,7 +32,10 @@ def check(
 
         require_folder(out)
     claimed = None if smoothness is None else numbers("--smoothness", smoothness)
-    report = check_assumptions(*options.build(), smoothness=claimed, levels=max_level)
+    setting = options.build()  # before the heavier imports, so that bad options are refused quickly
+    from besovicl.assumptions import check_assumptions
+
+    report = check_assumptions(*setting, smoothness=claimed, levels=max_level)
     if json:
         print_json("check", report.to_dict())
     else:
