@@ -23,7 +23,7 @@ __all__ = ["SAMPLERS", "TrainingCurves", "TrainingSweep", "training_curves", "tr
 PRESETS = ("quick", "medium", "paper")
 _REVISION = "1"
 _LEARNING_RATE = 0.02
-_CURVE_THREADS = 2
+_LEAST_N_FOR_TWO_THREADS = 256  # below it, a second thread mostly waits, and on a busy machine it waits long
 _CURVE_SETTINGS = {
     "quick": Setting(width=32, n=32, tasks=256, epochs=15, test_prompts=256),
     "medium": Setting(width=32, n=64, tasks=256, epochs=50, test_prompts=1024),
@@ -79,7 +79,7 @@ def _curve_run(sampler: str, setting: Mapping[str, int], model: str, seed: int, 
 
     sizes = Setting(**setting)
     prompts, test = _prompts(sampler, sizes, seed)
-    with fixed_threads(_CURVE_THREADS):
+    with fixed_threads(2 if sizes.n >= _LEAST_N_FOR_TWO_THREADS else 1):
         _, training = _trained(model, sizes, prompts, test, seed, device)
     _, *curves = dataclasses.astuple(Curve.of(model, training.history if training else ()))
     return {"curves": curves, "baseline": mean_label_errors(test)}

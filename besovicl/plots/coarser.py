@@ -7,6 +7,8 @@ from besovicl.experiments.coarser_records import CoarserSweep
 from besovicl.plots.style import COLOURS, MARKERS
 from besovicl.plots.training import MEAN_LABEL, finish_error_axis, plot_medians
 
+__all__ = ["plot_coarser"]
+
 
 def plot_coarser(ax: Axes, record: CoarserSweep) -> None:
     """Median test risk against T, with the range over seeds. Splines appear at the learner's N, and at their best."""

@@ -5,6 +5,8 @@ from matplotlib.axes import Axes
 from besovicl.experiments.concentration import ConcentrationGrid
 from besovicl.plots.style import COLOURS, MARKERS
 
+__all__ = ["plot_concentration"]
+
 
 def plot_concentration(ax: Axes, grid: ConcentrationGrid) -> None:
     """For each N: the measured value, the lemma's order with constant 1, and the bound with its proved constant."""

@@ -11,6 +11,8 @@ from besovicl.analysis.fits import limit_slope
 from besovicl.assumptions.report import AssumptionReport
 from besovicl.plots.style import MARKERS
 
+__all__ = ["plot_growth", "plot_levels", "plot_spectrum", "plot_truncation"]
+
 
 def _curve(ax: Axes, report: AssumptionReport, values: Sequence[float | None], label: str, **style: Any) -> None:
     points = [(float(row.N), value) for row, value in zip(report.levels, values, strict=True) if value]

@@ -10,6 +10,8 @@ from besovicl.errors import InputError
 from besovicl.plots.style import COLOURS, MARKERS
 from besovicl.rates import RateResult, format_rate, latex_rate
 
+__all__ = ["plot_phase_diagram"]
+
 
 def _power(order: Expr, variable: Expr) -> float:
     """The power of `variable` in a product of powers and logarithms; infinite for an exponential."""

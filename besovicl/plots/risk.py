@@ -19,6 +19,15 @@ from besovicl.experiments.risk import (
 from besovicl.plots.style import COLOURS, MARKERS
 from besovicl.results import Estimate, Status
 
+__all__ = [
+    "plot_pretraining_excess",
+    "plot_risk_against_n",
+    "plot_risk_against_size",
+    "plot_risk_against_tasks",
+    "plot_risk_study",
+    "plot_task_diversity",
+]
+
 
 def _fitted(label: str, slope: Estimate | None, digits: int = 2) -> str:
     return label if slope is None else f"{label}, slope {slope.value:.{digits}f}"

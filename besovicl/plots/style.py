@@ -1,7 +1,7 @@
 """The look that all figures share: legible at column width, and safe for colour-blind readers."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from besovicl.errors import InputError
+
+__all__ = ["new_figure", "save_figure"]
 
 # Okabe and Ito's palette. Series also differ by marker, so that a grey print keeps them apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -39,6 +41,24 @@ def new_figure(rows: int = 1, columns: int = 1) -> Iterator[tuple[Figure, list[A
     with matplotlib.rc_context(_SETTINGS):
         figure = Figure(figsize=(PANEL_INCHES[0] * columns, PANEL_INCHES[1] * rows), layout="constrained")
         yield figure, list(figure.subplots(rows, columns, squeeze=False).flat)
+
+
+def share_legend(axes: Sequence[Axes], *, columns: int) -> None:
+    """Replace the panels' legends by one above them all, and take back any room that was left for them."""
+    entries: dict[str, Any] = {}
+    for ax in axes:
+        handles, labels = ax.get_legend_handles_labels()
+        if legend := ax.get_legend():
+            handles, labels = list(filter(None, legend.legend_handles)), [text.get_text() for text in legend.texts]
+            legend.remove()
+            ax.autoscale(axis="y")
+        entries |= dict(zip(labels, handles, strict=True))
+    axes[0].figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, columnspacing=1.2)
+
+
+def legend_below(ax: Axes, *, columns: int) -> None:
+    """For a panel whose curves leave no room inside."""
+    ax.legend(loc="upper center", bbox_to_anchor=(0.45, -0.23), ncols=columns, columnspacing=1, borderaxespad=0)
 
 
 def require_picture_path(path: str | os.PathLike[str]) -> None:

@@ -14,6 +14,8 @@ from besovicl.experiments.training_records import AXES, MODELS, TrainingCurves, 
 from besovicl.plots.style import COLOURS, MARKERS
 from besovicl.results import Estimate
 
+__all__ = ["plot_training_curves", "plot_training_sweep"]
+
 MEAN_LABEL: dict[str, Any] = {"color": "black", "linestyle": ":", "label": "mean label"}
 _LABELS = {"linear": "(a) linear", "softmax": "(b) softmax", "full": "(c) full"}
 _AXIS_LABELS = {"width": "width $N$", "n": "context length $n$", "tasks": "pretraining tasks $T$"}
