@@ -1,5 +1,6 @@
 """Derive, certify and referee the rate of a bound."""
 
+from besovicl.formula import parse_bound
 from besovicl.rates.certificate import Certificate
 from besovicl.rates.claims import ClaimCase, ClaimResult, check_claim
 from besovicl.rates.optimize import RateResult, optimize_rate
@@ -23,4 +24,5 @@ __all__ = [
     "format_rate",
     "latex_rate",
     "optimize_rate",
+    "parse_bound",
 ]

@@ -13,10 +13,10 @@ import pytest
 import sympy
 
 import besovicl as bi
-from besovicl.formula import parse_bound
 from besovicl.paper.audit import claim_ids, run_audit
 from besovicl.paper.audit.judging import not_above_zero
 from besovicl.paper.audit.run import STATEMENTS, examine, summary
+from besovicl.rates import parse_bound
 from besovicl.reports.audit import audit_view
 from besovicl.reports.audit_pages import write_audit
 from besovicl.reports.audit_records import Verdict
@@ -193,7 +193,7 @@ def test_the_listing_reproduces_the_measurement_with_public_names(name, capsys):
         if isinstance(node, ast.Attribute):
             assert not node.attr.startswith("_")
         if isinstance(node, ast.ImportFrom) and node.module.startswith("besovicl"):
-            assert node.module in ("besovicl.formula", "besovicl.icl", "besovicl.theorems")
+            assert node.module in ("besovicl.rates", "besovicl.icl", "besovicl.theorems")
             assert {alias.name for alias in node.names} <= set(importlib.import_module(node.module).__all__)
 
 

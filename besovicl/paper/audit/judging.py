@@ -7,8 +7,7 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from besovicl.formula import parse_bound
-from besovicl.rates import latex_rate
+from besovicl.rates import latex_rate, parse_bound
 from besovicl.reports.audit_records import Verdict
 
 # A measured exponent agrees within the first distance and disagrees beyond the second.

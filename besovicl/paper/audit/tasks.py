@@ -6,9 +6,9 @@ import numpy as np
 import sympy
 
 import besovicl as bi
-from besovicl.formula import parse_bound
 from besovicl.paper.audit.judging import number, same_exponents, series, slope, stays_below, true_if, value, worst
 from besovicl.paper.audit.statement import Finding, Measured, Printed, fill, statement
+from besovicl.rates import parse_bound
 from besovicl.results import Evidence
 
 
