@@ -42,12 +42,8 @@ _SWEEPS: dict[str, tuple[Setting, dict[str, tuple[int, ...]], int]] = {
         5,
     ),
     "paper": (
-        Setting(width=32, n=512, tasks=512, epochs=50, test_prompts=2048),
-        {
-            "width": (4, 8, 16, 32, 64, 128),
-            "n": (16, 32, 64, 128, 256, 512, 1024),
-            "tasks": (64, 128, 256, 512, 1024, 2048, 4096),
-        },
+        Setting(width=32, n=512, tasks=512, epochs=50, test_prompts=1024),
+        {"width": (8, 16, 32, 64), "n": (32, 64, 128, 256, 512), "tasks": (64, 128, 256, 512, 1024)},
         5,
     ),
 }
