@@ -10,7 +10,6 @@ from besovicl.bases.bspline import BSplineBasis
 from besovicl.errors import require_choice
 from besovicl.experiments.coarser_records import CoarserRun, CoarserSweep
 from besovicl.experiments.coarser_tasks import DEPTH, coarser_family
-from besovicl.experiments.training import PRESETS
 from besovicl.experiments.training_tasks import TEST, TRAINING, mean_label_errors, stream
 from besovicl.icl import predict, pretrain_attention
 from besovicl.sweeps import grid, run_sweep
@@ -23,8 +22,7 @@ _BATCH_SIZE, _WIDTH, _MOST_ITERATIONS = 64, 64, 3000
 # What all runs share, the values of T, and the number of seeds.
 _SWEEPS: dict[str, tuple[dict[str, int], tuple[int, ...], int]] = {
     "quick": ({"n": 64, "steps": 512, "finest": 3, "test_prompts": 1024}, (64, 512, 4096), 1),
-    "medium": ({"n": 128, "steps": 4096, "finest": 5, "test_prompts": 4096}, (64, 256, 1024, 4096, 16384), 5),
-    "paper": ({"n": 256, "steps": 8192, "finest": 6, "test_prompts": 8192}, (64, 256, 1024, 4096, 16384, 65536), 5),
+    "paper": ({"n": 128, "steps": 4096, "finest": 5, "test_prompts": 4096}, (64, 256, 1024, 4096, 16384), 5),
 }
 
 
@@ -73,7 +71,7 @@ def coarser_sweep(
     progress: bool = False,
 ) -> CoarserSweep:
     """Risk against T on learned features, the true ones and splines. Finished runs are kept in `directory`."""
-    shared, counts, seeds = _SWEEPS[require_choice("preset", preset, PRESETS)]
+    shared, counts, seeds = _SWEEPS[require_choice("preset", preset, tuple(_SWEEPS))]
     from besovicl.networks.runtime import as_device
 
     runs = [run | shared | {"device": str(as_device(device))} for run in grid(tasks=counts[::-1], seed=range(seeds))]
