@@ -3,12 +3,14 @@
 from besovicl.formula.names import canonical_name
 from besovicl.formula.operations import Polylog, replace
 from besovicl.formula.parser import Relation, Vocabulary, parse_bound, parse_function, parse_name, parse_relations
+from besovicl.formula.tokens import hides_constant
 
 __all__ = [
     "Polylog",
     "Relation",
     "Vocabulary",
     "canonical_name",
+    "hides_constant",
     "parse_bound",
     "parse_function",
     "parse_name",

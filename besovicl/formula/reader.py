@@ -1,5 +1,7 @@
 """From the parse tree to SymPy, reading juxtaposition as a mathematician does and refusing what is ambiguous."""
 
+import math
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -92,18 +94,36 @@ class Reader:
                     factors.append(sympy.S.NegativeOne)
                 continue
             run = self._run(child.children)
+            if divide:
+                self._check_slash_after_log(previous, run[0])
             if divide and self.variables.isdisjoint(map(str, run[0].free_symbols)):
-                self._check_slash(previous)
+                self._check_slash_after_power(previous, run[0])
             previous = child
             if divide and len(run) > 1:
                 raise self._refuse(child, "a/b c could be a/(b c) or (a/b) c. Add brackets.")
             factors += [self._at(child, operations.power, run[0], sympy.S.NegativeOne)] if divide else run
         return self._at(node, operations.checked, sympy.Mul(*factors)) if len(factors) > 1 else factors[0]
 
-    def _check_slash(self, run: Node) -> None:
-        last = run.children[-1]
-        if len(last.children) > 1 and last.children[1].children[-1] == "1":
-            raise self._refuse(last, "x^1/2 is x/2, which is unlikely to be meant. Write x^(1/2).")
+    def _check_slash_after_log(self, run: Node, divisor: Expr) -> None:
+        """Papers write log 2/δ and log n/δ for the logarithm of the ratio, and log n/n for the ratio."""
+        *others, last = run.children
+        if others and _kind(others[-1]) == "FUNCTION" and first_token(others[-1]).startswith("log"):
+            is_number = _kind(last) == "NUMBER" or first_token(last) == "e"
+            if is_number or (_kind(last) == "NAME" and str(divisor) == "delta"):
+                raise self._refuse(last, "log a/b could be log(a/b) or log(a)/b. Add brackets.")
+
+    def _check_slash_after_power(self, run: Node, divisor: Expr) -> None:
+        base, *power = run.children[-1].children
+        if not power or not isinstance(exponent := power[0].children[-1], Token):
+            return
+        if exponent == "1":
+            raise self._refuse(base, "x^1/2 is x/2, which is unlikely to be meant. Write x^(1/2).")
+        # A density such as x^2/3 is meant as written. Its variables are real, where those of a bound are positive.
+        if isinstance(base, Token) and base in self.variables and self.symbol(base.value).is_positive:
+            is_fraction = exponent.isdigit() and divisor.is_Integer and 0 < int(exponent) < divisor
+            is_negative = first_token(power[0].children[1]) == "-" and not divisor.is_Pow
+            if is_negative or (is_fraction and math.gcd(int(exponent), int(divisor)) == 1):
+                raise self._refuse(base, "x^a/b could be x^(a/b) or x^(a)/b. Add brackets.")
 
     def _run(self, items: list[Node]) -> list[Expr]:
         factors, index = [], 0
@@ -114,12 +134,17 @@ class Reader:
             factors.append(factor)
         return factors
 
+    def _is_spaced(self, left: Node, right: Node) -> bool:
+        """Whether a typeset space, or a line break, lies between two items."""
+        gap = self.source.text[_last_token(left).end_pos : first_token(right).start_pos]
+        return bool(re.search(r"\\(?!m?left|[bB]ig|!)", gap))
+
     def _check_neighbours(self, left: Node, right: Node) -> None:
         last = _last_token(left).type
         is_power = len(right.children) > 1 and (last == "NAME" or len(left.children) > 1)  # As in J 2^J.
         if _kind(right) == "NUMBER" and last in ("NUMBER", "NAME") and not is_power:
             raise self._refuse(right, "A sign is missing before this number.")
-        if not _touch(left, right):
+        if self._is_spaced(left, right) if self.latex else not _touch(left, right):
             return
         if _kind(left) == "NAME" and len(left.children) == 1 and first_token(right) == "(":
             inside = list(right.children[0].scan_values(lambda _: True))
@@ -142,6 +167,9 @@ class Reader:
         following, after = items[index + 1], index + 2
         self.in_exponent += name == "exp"
         if _kind(following) == "group" and first_token(following).value not in ("abs", "ceil", "floor"):
+            opening, inside = following.children[0].children[:2]
+            if name.startswith("log") and opening == "{" and first_token(inside) != "(" and following.children[1:]:
+                raise self._refuse(following, "log{x}^2 could be log(x^2) or log(x)^2. Use round brackets.")
             value = self._raised(self._call(item, self._arguments(following.children[0])), following)
         else:
             argument, after = self._nested(item, self._factor, items, index + 1)
@@ -159,13 +187,17 @@ class Reader:
             return
         if name.startswith("log") and argument == 1:
             raise self._refuse(items[0], "log 1/x could be log(1/x) or 0. Add brackets.")
-        if followed and _kind(items[-1]) in ("NAME", "NUMBER") and _kind(items[-2]) in ("NAME", "NUMBER"):
-            gap = self.source.text[_last_token(items[-2]).end_pos : first_token(items[-1]).start_pos]
-            if "\\" not in gap:  # A typeset space ends the argument.
-                raise self._refuse(items[-1], f"It is unclear whether this is inside the {name}. Add brackets.")
+        # After a number, as in log 2(n + 1), the argument may go on with anything but a function.
+        joining = ("NAME", "NUMBER", "group", "fraction", "root") if argument.is_number else ("NAME", "NUMBER")
+        is_root = followed and argument.is_number and first_token(items[-1]) == "sqrt"
+        may_go_on = followed and (_kind(items[-1]) in joining or is_root) and _kind(items[-2]) in ("NAME", "NUMBER")
+        if may_go_on and not self._is_spaced(items[-2], items[-1]):
+            raise self._refuse(items[-1], f"It is unclear whether this is inside the {name}. Add brackets.")
 
     def _call(self, item: Node, arguments: list[Expr]) -> Expr:
         name, _, base = item.children[0].value.partition("_")
+        if name == "order" and self.in_exponent:
+            raise self._refuse(item, "O(...) in an exponent hides a constant that matters. Name it, as in exp(-c*N).")
         value = self._at(item, operations.apply, name, arguments)
         if not base:
             return value

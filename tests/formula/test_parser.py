@@ -33,6 +33,12 @@ def read(text):
         (r"e^{-2h^{-\beta}}", exp(-2 * h**-beta)),
         (r"\sqrt[3]{n}", n ** Rational(1, 3)),
         (r"$\mathbb{E}\|\hat f - f\|^2 \le \left(\frac{N}{n}\right)^{1/2}.$", sqrt(N / n)),
+        (r"R &\le{} h^2 \nonumber\\[2pt] &\quad + \frac1n, \label{eq:risk}", h**2 + 1 / n),
+        (r"\begin{eqnarray} R &\stackrel{(a)}{\le}& h + \frac1n. \qquad (3.1) \end{eqnarray}", h + 1 / n),
+        (r"R \lesssim_{d,s} \underbrace{h^{2s}}_{\text{bias}} + \mathcal{O}_{\mathbb{P}}(1/n)", h ** (2 * s) + 1 / n),
+        (r"\frac{h^d_1}{n}", h1**d / n),
+        ("a^22^{-J s}", a**2 * 2 ** (-J * s)),
+        ("log2 n + log n/n + h^4/4", log(n) / log(2) + log(n) / n + h**4 / 4),
     ],
 )
 def test_reads_as_a_mathematician_does(text, expected):
@@ -57,6 +63,29 @@ def test_names_that_sympy_reserves_are_plain_symbols(name):
         ("N +", "ends too early"),
         ("1/(n - n)", "divides by zero"),
         (r"\tilde O(n)", "soft O"),
+        (r"\tilde\Theta(N/n)", "soft O"),
+        ("n^(-1 + o(1))", "little o"),
+        (r"\log^{O(1)} n", "hides a constant"),
+        (r"\log 2/h", "could be"),
+        (r"\log n/\delta", "could be"),
+        (r"\log 2\left(n + 1\right)", "inside the log"),
+        (r"\log 2\sqrt{n}", "inside the log"),
+        (r"\log{n}^2", "could be"),
+        (r"\log^{(2)} n", "iterate"),
+        ("n^-2/3", "could be"),
+        ("n^2/3", "could be"),
+        ("N^-s/d", "could be"),
+        ("Log[n]/n", "Unknown function"),
+        (r"\mathrm{poly}(N/h)", "Unknown function"),
+        (r"\mathcal{N}(h/2)", "Unknown function"),
+        (r"d_{\rm eff}\left(h\right)", "Unknown function"),
+        (r"\textcolor{red}{h}", "Unknown macro"),
+        (r"h \linebreak + N", "Unknown macro"),
+        (r"\frac1n \text{ for } n", "is a word"),
+        (r"\frac{\log \mathcal N}{n} + N", "two styles"),
+        (r"\epsilon + \varepsilon", "two styles"),
+        ("c_Kh^{2}", "subscript ends"),
+        (r"\|w\|^2/n", "norm"),
     ],
 )
 def test_refusals_point_at_the_place(text, message):
@@ -93,9 +122,20 @@ def test_chains_of_relations():
     ]
 
 
+def test_an_order_makes_a_relation_hold_up_to_constants():
+    relations = parse_relations("N = O(n), N = Omega(h), N = Theta(s), N <= O(d)")
+    assert [(item.left, item.sign, item.right) for item in relations] == [
+        (N, "<~", n),
+        (h, "<~", N),
+        (N, "~", s),
+        (N, "<~", d),
+    ]
+
+
 def test_functions_know_only_their_variables():
     x = sympy.Symbol("x", real=True)
     assert parse_function("6x(1-x) + sin(pi x)", ["x"]) == 6 * x * (1 - x) + sympy.sin(sympy.pi * x)
+    assert parse_function("x^2/3", ["x"]) == x**2 / 3
     with pytest.raises(InputError, match="Unknown name 'y'"):
         parse_function("x + y", ["x"])
 
