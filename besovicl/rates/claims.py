@@ -1,6 +1,7 @@
 """Referee mode: does a claimed rate follow from a bound, and is it the best that does?"""
 
 import functools
+import re
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import sympy
 from sympy import Expr
 
 from besovicl.errors import InputError
-from besovicl.formula import parse_bound, replace
+from besovicl.formula import hides_constant, parse_bound, replace
 from besovicl.rates.attainment import Choice
 from besovicl.rates.conditions import Region, by_case, condition_of
 from besovicl.rates.parameters import bounded_depth, explore
@@ -63,8 +64,12 @@ class ClaimResult(Record):
 
 def _read(problem: Problem, what: str, formula: object) -> Expr:
     value = parse_bound(formula, problem.vocabulary())
+    # A new symbol is a constant only where it plainly is one. Elsewhere it is likely a variable under another name.
+    factors = (factor for term in sympy.Add.make_args(value) for factor in sympy.Mul.make_args(term))
+    inner = {symbol for factor in factors if not factor.is_Symbol for symbol in factor.free_symbols}
+    suspects = {symbol for symbol in inner if not re.fullmatch(r"[cC](\d*|_.*)", symbol.name)}
     exponents = (item.exp for item in value.atoms(sympy.Pow, sympy.exp))
-    if strangers := set().union(*(item.free_symbols for item in exponents)) - problem.symbols:
+    if strangers := suspects.union(*(item.free_symbols for item in exponents)) - problem.symbols:
         name = min(map(str, strangers))
         raise InputError(f"'{name}' is in {what} but not in the bound. If it is meant, assume '{name} > 0'.")
     if value.is_nonpositive:
@@ -78,6 +83,10 @@ def _read_choice(problem: Problem, choice: object) -> Choice:
     values = {problem.symbol(name): _read(problem, f"the tuning of {name}", value) for name, value in choice.items()}
     if strangers := values.keys() - set(problem.tune):
         raise InputError(f"'{min(map(str, strangers))}' is given a tuning, but is not named in tune.")
+    in_exponents = set().union(*(item.exp.free_symbols for item in problem.bound.atoms(sympy.Pow, sympy.exp)))
+    for name, value in choice.items():
+        if hides_constant(value) and problem.symbol(name) in in_exponents:
+            raise InputError(f"{name} is in an exponent, so the constant in its tuning matters. Write it, or put C.")
     for _ in values:
         values = {symbol: replace(value, values) for symbol, value in values.items()}
     if any(value.free_symbols & values.keys() for value in values.values()):

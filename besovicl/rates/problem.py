@@ -40,6 +40,8 @@ class Problem:
     keep: tuple[Expr, ...]
     polylog_power: Expr
     notes: tuple[str, ...] = ()
+    # For each (1 - x)^t that was replaced by exp(-x t), the x² t that must be bounded for the two to have one order.
+    slack: tuple[Expr, ...] = ()
 
     @cached_property
     def scales(self) -> tuple[Expr, ...]:
@@ -116,6 +118,7 @@ class Problem:
             subject_to=tuple(map(replaced, self.subject_to)),
             keep=tuple(symbol for symbol in self.keep if symbol not in values),
             polylog_power=values.get(self.polylog_power, self.polylog_power),
+            slack=tuple(replace(item, values) for item in self.slack),
         )
 
 
@@ -194,17 +197,24 @@ def read_problem(
 
 def _with_contractions_bounded(problem: Problem) -> Problem:
     """Replace each factor (1 - x)^t, where x and t vary, by its usual upper bound exp(-x t)."""
-    terms = [list(sympy.Mul.make_args(term)) for term in sympy.Add.make_args(problem.bound)]
-    limits, notes = [], []
-    for factors in terms:
-        for index, factor in enumerate(factors):
-            base, steps = factor.as_base_exp()
-            step = 1 - base
-            varies = not problem.is_constant(step) and not problem.is_constant(steps)
-            if varies and step.is_positive and steps.is_positive:
-                factors[index] = sympy.exp(-step * steps)
-                limits += [Relation(step, "<=", sympy.S.One)] if step.free_symbols & set(problem.tune) else []
-                shown = map(format_rate, (factor, factors[index], step))
-                notes.append("{} is replaced by its upper bound {}, for {} <= 1.".format(*shown))
-    bound = sympy.Add(*(sympy.Mul(*factors) for factors in terms)) if notes else problem.bound
-    return dataclasses.replace(problem, bound=bound, subject_to=(*problem.subject_to, *limits), notes=tuple(notes))
+    limits, notes, slack = [], [], []
+
+    def bounded(part: Expr) -> Expr:
+        base, steps = part.as_base_exp()
+        step = 1 - base
+        if not problem.is_constant(step) and not problem.is_constant(steps) and step.is_positive and steps.is_positive:
+            upper = sympy.exp(-step * steps)
+            limits.extend([Relation(step, "<=", sympy.S.One)] if step.free_symbols & set(problem.tune) else [])
+            shown = map(format_rate, (part, upper, step))
+            notes.append("{} is replaced by its upper bound {}, for {} <= 1.".format(*shown))
+            slack.append(step**2 * steps)
+            return upper
+        is_root = part.is_Pow and problem.is_constant(steps) and steps.is_positive
+        if is_root or part.is_Add or (part.is_Mul and part.as_coeff_Mul()[0] > 0):  # The bound rises with these.
+            pieces = tuple(map(bounded, part.args))
+            return part if pieces == part.args else part.func(*pieces)
+        return part
+
+    bound = bounded(problem.bound)
+    subject_to = (*problem.subject_to, *dict.fromkeys(limits))
+    return dataclasses.replace(problem, bound=bound, subject_to=subject_to, notes=tuple(notes), slack=tuple(slack))

@@ -134,6 +134,19 @@ def _judge_rate(solution: Solution, claim: Claim) -> Finding:
     )
 
 
+def _for_the_bound_as_typed(model: Model, choice: Choice, finding: Finding) -> Finding:
+    """exp(-x t) in place of (1 - x)^t shows that a claim follows, but the converse only where x² t is bounded."""
+    if not model.problem.slack or finding.verdict not in (Verdict.DOES_NOT_FOLLOW, Verdict.OPTIMAL):
+        return finding
+    slack = Translator(model.problem, model.domain, keep=False).order(sympy.Add(*model.problem.slack))
+    if len(choice) == len(model.problem.tune) and attains(
+        dataclasses.replace(model, bound=slack, limits=(), delicate=()), choice, single(ONE)
+    ):
+        return finding
+    doubt = "The bound as typed may be smaller than that, so this is not settled."
+    return Finding(Verdict.INCONCLUSIVE, " ".join([*model.problem.notes, finding.detail, doubt]))
+
+
 def judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters) -> Finding:
     try:
         solution = solve_case(problem, parameters)
@@ -141,11 +154,14 @@ def judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters)
         model = build_model(problem, domain_of(problem, parameters))
         fault = _judge_tuning(model, choice, read_claim(model, claim)) if choice else None
         opening = "The claim follows from this tuning, but the optimum is not known. " if choice else ""
-        return fault or Finding(Verdict.INCONCLUSIVE, opening + str(error))
+        return _for_the_bound_as_typed(model, choice, fault or Finding(Verdict.INCONCLUSIVE, opening + str(error)))
     claimed = read_claim(solution.model, claim)
     finding = _judge_rate(solution, claimed)
+    reachable = finding.verdict in (Verdict.OPTIMAL, Verdict.LOOSE)
+    finding = _for_the_bound_as_typed(solution.model, solution.choice, finding)
     if choice and (fault := _judge_tuning(solution.model, choice, claimed)):
-        if finding.verdict in (Verdict.OPTIMAL, Verdict.LOOSE):
+        fault = _for_the_bound_as_typed(solution.model, choice, fault)
+        if reachable:
             finding = dataclasses.replace(fault, detail=f"{fault.detail} The best tuning does give the claim.")
         elif fault.verdict is Verdict.DOES_NOT_FOLLOW:
             finding = fault

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -14,8 +15,8 @@ from besovicl.rates.conditions import Region, condition_of
 from besovicl.rates.domain import Domain
 from besovicl.rates.exponents import UNIT
 from besovicl.rates.forms import expression_of
-from besovicl.rates.logarithms import substitute
-from besovicl.rates.monomials import ONE, Monomial
+from besovicl.rates.logarithms import exp_of, log_of, substitute
+from besovicl.rates.monomials import ONE, Atom, Kind, Monomial
 from besovicl.rates.parameters import Parameters, explore
 from besovicl.rates.paths import crossings
 from besovicl.rates.records import Regime, Threshold
@@ -31,7 +32,36 @@ class _Stretch:
     terms: tuple[Expr, ...]
 
 
+def _without_exponential(plane: Domain, edge: Monomial, variable: Atom) -> Monomial:
+    """An edge that is about 1 at the same order of the variable: exp(x) meets m where x meets log m."""
+    inside = [atom for atom in edge if atom.kind is Kind.EXP and variable in atom.inside]
+    if len(inside) != 1:
+        return edge
+    (atom,) = inside
+    return atom.argument / log_of(plane, edge.without(atom) ** Fraction(-plane.parameters.sign(edge[atom])))
+
+
+def _with_bare_logs(line: Domain, edge: Monomial, first: Atom, second: Atom) -> Monomial:
+    """Logarithms meet a power of n only where p is beyond every power of n, and there log(p/n) is about log p."""
+    logs = [atom for atom in edge if second in atom.inside and atom != second]
+    simple = all(log.kind is Kind.LOG and set(log.argument) <= {first, second} for log in logs)
+    if len(logs) < 2 or not simple or line.parameters.sign(edge[second]) or not line.parameters.sign(edge[first]):
+        return edge
+    for log in logs:
+        edge = edge.without(log) * log_of(line, log.argument.without(first)) ** edge[log]
+    return edge
+
+
+def _between(line: Domain, low: Monomial, high: Monomial | None, unit: Monomial, depth: int = 2) -> Iterator[Monomial]:
+    """Orders above `low` and below `high`: the geometric mean, then the same on the scale of log, and of log log."""
+    yield low * unit if high is None else (low * high) ** Fraction(1, 2)
+    if depth:
+        logs = _between(line, log_of(line, low), None if high is None else log_of(line, high), unit, depth - 1)
+        yield from (exp_of(line, middle) for middle in logs)
+
+
 def _stretches(solution: Solution, parameters: Parameters) -> tuple[_Stretch, ...]:
+    """Empty if the place where two terms cross is not known."""
     problem, plane, line = solution.model.problem, solution.model.domain, Domain(parameters)
     first, second = (next(iter(variable_monomials(problem)[symbol])) for symbol in problem.scales)
     terms = forms.terms_of(solution.rate)
@@ -41,16 +71,30 @@ def _stretches(solution: Solution, parameters: Parameters) -> tuple[_Stretch, ..
     def compare(a: Monomial, b: Monomial) -> int:
         return line.unbounded(a / b) - line.unbounded(b / a)
 
+    edges = [edge for edge in edges if second in edge.inside]
+    solvable = (_with_bare_logs(line, _without_exponential(plane, edge, second), first, second) for edge in edges)
+    roots = {edge: crossings(line, [item], second) for edge, item in zip(edges, solvable, strict=True)}
+    if not all(found or plane.bounded(edge) or plane.bounded(edge**-UNIT) for edge, found in roots.items()):
+        return ()
+
+    def is_clear(middle: Monomial) -> bool:
+        """Whether the terms are apart here. They are not at exp(n)^(1/2), if log p meets n."""
+        return all(
+            compare(substitute(line, edge, second, middle), ONE) for edge in edges if roots[edge] not in ([], [ONE])
+        )
+
     points = [ONE]
-    for root in sorted(crossings(line, edges, second), key=functools.cmp_to_key(compare)):
+    for root in sorted(dict.fromkeys(itertools.chain(*roots.values())), key=functools.cmp_to_key(compare)):
         if compare(root, points[-1]) > 0:
             points.append(root)
     shrinks = problem.scales[1] in problem.shrink
     ends = [expression_of(line, point**-UNIT if shrinks else point) for point in points]
     ends.append(sympy.Integer(0) if shrinks else sympy.oo)
     stretches: list[_Stretch] = []
-    for index, point in enumerate(points):
-        middle = (point * points[index + 1]) ** Fraction(1, 2) if point != points[-1] else point * first.monomial
+    for index, (point, following) in enumerate(itertools.zip_longest(points, points[1:])):
+        middles = _between(line, point, following, first.monomial)
+        if (middle := next(filter(is_clear, middles), None)) is None:
+            return ()
         if any(line.unbounded(substitute(line, fact, second, middle)) for fact in plane.facts):
             continue
         sizes = {term: substitute(line, plain[term], second, middle) for term in terms}

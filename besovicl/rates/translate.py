@@ -54,6 +54,15 @@ def holds(parameters: Parameters, condition: Expr) -> bool:
     return parameters.satisfies((parameters.exponent(condition.lhs - condition.rhs), allowed))
 
 
+def _gap_from_one(expression: Expr) -> Expr | None:
+    """The x for which the expression is e^x - 1 with x > 0, or 1 - e^x with x < 0."""
+    for sign in (1, -1) if expression.is_Add else ():
+        base, power = (sign * expression + 1).as_base_exp()
+        if base.is_number and (base - 1).is_positive and (sign * power).is_positive:
+            return power * sympy.log(base)
+    return None
+
+
 class Translator:
     """`sides` says which tuning variables are at least 1 (+1) or at most 1 (-1).
 
@@ -138,11 +147,23 @@ class Translator:
             if (sign := self._sign(constant.base)) < 0:
                 raise outside_class(constant, "it is a root of a negative number")
             return sign
+        base = constant.as_base_exp()[0]
+        if _gap_from_one(base) is not None or (
+            constant.is_Pow and isinstance(base, sympy.log) and self._sign(base) > 0
+        ):
+            return 1
+        if constant.is_Add and all(map(self._is_meant_positive, constant.args)):
+            return 1
         if constant.has(sympy.log) and constant.free_symbols and not constant.is_Add:
             # A factor such as log(1/delta) is meant to be positive, unless the assumptions say that it is not.
             signs = self.parameters.signs(self.parameters.exponent(constant))
             return 1 if 1 in signs else min(signs)
         return self.parameters.sign(self.parameters.exponent(constant))
+
+    def _is_meant_positive(self, term: Expr) -> bool:
+        """Whether a summand is positive, or is a logarithm as in d + log(1/delta)."""
+        factors = (factor for factor in sympy.Mul.make_args(term) if not factor.is_positive)
+        return all(isinstance(factor.as_base_exp()[0], sympy.log) and self._sign(factor) > 0 for factor in factors)
 
     def _constant(self, constant: Expr) -> Form:
         sign = self._sign(constant)
@@ -186,12 +207,17 @@ class Translator:
         return not all(self._is_small(item) for item in forms.terms_of(inner))
 
     def _sum(self, expression: Expr) -> Form:
+        if (power := _gap_from_one(expression)) is not None:  # |e^x - 1| is of order min(|x|, 1) max(e^x, 1).
+            near = forms.least([self.order(abs(power)), single(ONE)])
+            return forms.product(near, self.order(sympy.exp(power))) if power.is_positive else near
         constant = sympy.Add(*filter(self.problem.is_constant, expression.args))
         terms = [term for term in expression.args if not self.problem.is_constant(term)] + [constant]
         subtracted = [term for term in terms if self._is_subtracted(term)]
         total = forms.greatest(self.order(term) for term in terms if term not in subtracted)
         shares = [self._share(-term, [item for item in terms if item not in subtracted]) for term in subtracted]
         if None in shares or self._sign(1 - sympy.Add(*shares)) <= 0:
+            if subtracted and (term := subtracted[0]).is_Mul and term.as_coeff_Mul()[0] > 0:
+                raise outside_class(term, "it is negative for these parameters")
             reason = "a difference may cancel. Keep its sides apart by a constraint, as 2*m <= n does for n - m"
             raise outside_class(expression, reason)
         return total
@@ -289,6 +315,8 @@ class Translator:
         constant, factors = self._parts(part)
         if len(factors) == 1 and isinstance(factors[0], sympy.log):
             return forms.power(self.domain, self.order(factors[0].args[0]), self.parameters.exponent(constant))
+        if len(factors) == 1 and isinstance(factors[0], sympy.floor | sympy.ceiling):
+            return self._exponential(term, constant * factors[0].args[0])  # Rounding costs a constant factor.
         for factor in factors:
             base, power = factor.as_base_exp()
             if isinstance(base, sympy.Min | sympy.Max) and self.problem.is_constant(power):

@@ -71,8 +71,18 @@ def _numerical(found: NumericalTuning) -> Iterator[_Line]:
     yield from _labelled("Warning", found.warnings)
 
 
+def _roles(result: RateResult) -> str:
+    """Every symbol's role, so that a variable left out of --grow, or a misread name, is seen to be a constant."""
+    variables = {"tuned": list(result.choice), "growing": result.grow, "shrinking": result.shrink}
+    roles = {role: list(map(str, symbols)) for role, symbols in variables.items()}
+    symbols = result.bound.free_symbols.union(*(relation.free_symbols for relation in result.subject_to))
+    roles["constant"] = sorted(set(map(str, symbols)).difference(*roles.values()))
+    return "; ".join(f"{role} {', '.join(names)}" for role, names in roles.items() if names)
+
+
 def _rate(result: RateResult, verified: bool) -> Iterator[_Line]:
     yield "Bound", format_rate(result.bound)
+    yield "Symbols", _roles(result)
     yield from _labelled("Given", map(format_rate, result.assume + result.subject_to))
     if len({case.rate for case in result.cases}) < len(result.cases):
         yield "Rate", format_rate(result.rate)

@@ -113,3 +113,25 @@ def test_without_a_proved_optimum_the_verdict_is_inconclusive():
 def test_refusals(claim, choice, message):
     with pytest.raises(InputError, match=message):
         judge(claim, choice=choice)
+
+
+@pytest.mark.parametrize(("level", "verdict"), [("log2(n)", "optimal"), ("log(n)", "does-not-follow")])
+def test_a_rounded_resolution_level(level, verdict):
+    assert judge(POWER, "2^(-2*J*s) + 2^J/n", "J", choice={"J": f"floor({level}/(2*s+1))"}).verdict == verdict
+
+
+@pytest.mark.parametrize("tuning", ["O(log(n))", r"N \asymp \log n"])
+def test_a_tuning_in_an_exponent_needs_its_constant(tuning):
+    with pytest.raises(InputError, match="constant in its tuning matters"):
+        judge("log(n)/n", "exp(-2*N) + N/n", choice={"N": tuning})
+
+
+def test_a_claim_in_another_variable_is_refused():
+    with pytest.raises(InputError, match="'T' is in the claim but not in the bound"):
+        judge("log(T)/sqrt(T)")
+
+
+def test_a_claim_is_not_refuted_by_an_upper_bound_on_a_contraction():
+    assert judge("2^(-n)", "(1 - eta)^n", "eta", subject_to="eta <= 1/2").verdict == "inconclusive"
+    assert judge("1/n", "(1 - eta)^n + eta", "eta").verdict == "does-not-follow"
+    assert judge("log(n)/n", "(1 - eta)^n + eta", "eta").verdict == "optimal"

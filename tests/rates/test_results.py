@@ -175,3 +175,44 @@ def test_latex_reads_back(text):
 def test_a_common_power_is_printed_once():
     result = optimize_rate("N^(-2*s) + N^2*log(N)/n", tune="N")
     assert format_rate(result.choice["N"]) == "(n/log(n))^(1/(2*(s + 1)))"
+
+
+@pytest.mark.parametrize(
+    ("bound", "edges", "rates"),
+    [
+        ("k^-2 + (k + log(p))/n", ["exp(n^(1/3))"], ["n^(-2/3)", "log(p)/n"]),
+        ("min(k^-2 + k/n + log(p)/n, p/n)", ["n^(1/3)", "exp(n^(1/3))"], ["p/n", "n^(-2/3)", "log(p)/n"]),
+        ("k^-2 + k/n + exp(-p) + p/n", ["log(n)", "n^(1/3)"], ["exp(-p)", "n^(-2/3)", "p/n"]),
+        ("k/n + log(n)^2/(k*n) + log(p)/n", ["n"], ["log(n)/n", "log(p)/n"]),
+    ],
+)
+def test_regimes_that_change_on_a_scale_other_than_a_power(bound, edges, rates):
+    result = optimize_rate(bound, tune="k", grow="n,p")
+    assert [format_rate(item.value) for item in result.thresholds] == edges
+    assert [format_rate(item.rate) for item in result.regimes] == rates
+
+
+def test_regimes_of_a_sparse_model():
+    result = optimize_rate("k*log(e*p/k)/n + 1/k", tune="k", grow="n,p", subject_to="1 <= k <= p")
+    assert [format_rate(item.value) for item in result.thresholds] == ["sqrt(n)", "exp(n)"]
+
+
+@pytest.mark.parametrize(
+    ("bound", "options", "rate"),
+    [
+        ("h^2 + 1/(n*(e^epsilon - 1)^2*h^2)", {"shrink": "epsilon"}, "1/(epsilon*sqrt(n))"),
+        ("h^2 + 1/(n*(e^epsilon - 1)^2*h^2)", {}, "1/sqrt(n)"),
+        ("h/(1 - 2^(-2*s)) + 1/(n*(1 - e^(-h)))", {}, "1/sqrt(n)"),
+        ("h/log(1/delta) + (d + log(2/delta))/(n*h)", {}, "1/sqrt(n)"),
+        ("C*sqrt((1 - h)^n + h)", {}, "sqrt(log(n)/n)"),
+        ("h + 1/(n*h)", {"subject_to": "h = O(1)"}, "1/sqrt(n)"),
+    ],
+)
+def test_common_factors_need_no_assumption(bound, options, rate):
+    result = optimize_rate(bound, tune="h", **options)
+    assert len(result.cases) == 1 and same(result.rate, rate) and result.certificate.verify()
+
+
+def test_a_negative_factor_is_named():
+    refusals = [case.refusal or "" for case in optimize_rate("1/N + N/(n*(1 - gamma))", tune="N").cases]
+    assert any("negative for these parameters" in refusal for refusal in refusals)
