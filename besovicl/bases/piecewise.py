@@ -40,7 +40,9 @@ class _SortedFeatures(FeatureMap):
             return None
         indices = np.pad(self._inner.indices, [(0, 0), (0, self.dim - self._inner.dim)])
         frequencies = (indices + 1) // 2
-        orders = [int(math.pi * frequencies[:, axis:].sum(axis=1).max()) + 10 + self.dim for axis in range(self.dim)]
+        phases = [math.tau * frequencies[:, axis:].sum(axis=1).max() for axis in range(self.dim)]
+        # A wave's Legendre coefficients fade only past its phase, over a width that grows like its cube root.
+        orders = [int(phase / 2 + max(10, 6.5 * math.cbrt(phase))) + self.dim for phase in phases]
         if math.prod(orders) > _MOST_RULE_POINTS:
             return None
         cube, weights = tensor_rule([(gauss(order)[0][:, None], gauss(order)[1]) for order in orders])

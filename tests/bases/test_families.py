@@ -78,6 +78,11 @@ def test_sorted_tokens_lose_the_gram_bound():
     assert_allclose(lowest, [0.305, 0.0902, 0.0220, 1.10e-3, 4.77e-5], rtol=5e-3)
 
 
+def test_sorting_one_token_leaves_fine_levels_orthonormal():
+    features = bi.PiecewiseBasis(bi.SequenceBasis([1])).at(9)
+    assert_allclose(bi.gram(features, bi.Uniform()).to_dense(), np.eye(features.size), atol=1e-12)
+
+
 def test_tokens_are_read_in_order_of_falling_importance():
     inner = bi.SequenceBasis([1, 2])
     basis = bi.PiecewiseBasis(inner, tokens=3, importance=lambda tokens: -tokens[:, :, 0])
