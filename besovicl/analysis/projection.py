@@ -9,17 +9,18 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import splu
 
 from besovicl._arrays import Floats, Matrix
-from besovicl.analysis.fits import FEWEST_LEVELS, around, sharpest_slope, width
+from besovicl.analysis.fits import FEWEST_LEVELS, limit_slope, width
 from besovicl.analysis.gram import require_same_dimension
 from besovicl.bases.axis import LocalAxis
 from besovicl.bases.basis import Basis
 from besovicl.bases.features import FeatureMap
-from besovicl.bases.protocols import ClosedForm, Separable, TensorSubset
+from besovicl.bases.protocols import ClosedForm, Saturating, Separable, TensorSubset
 from besovicl.errors import InputError, LimitError, require_instance
 from besovicl.measures.base import Measure, coordinate_names
 from besovicl.measures.factor import Resolution
 from besovicl.measures.functions import as_function, finite_values
 from besovicl.measures.panels import Rule, tensor_rule
+from besovicl.measures.sample import PointSet
 from besovicl.results import Estimate
 
 _MOST_POINTS = 2**21
@@ -27,6 +28,9 @@ _MOST_ENTRIES = 2**24
 _MOST_UNKNOWNS = 2**13
 _POINTS_A_FUNCTION = 8
 _QUADRATURE = 0.005  # what detail finer than the grid may add to s
+_NODES_A_CELL = 64
+_UNRESOLVED = 0.05  # an s this small may only mean that the function is finer than every level
+_SETTLING_LEVELS = 6  # on fewer, a series' slope can be far above its limit
 _FLOOR = 1e-26  # of the function's own squared norm; smaller errors are rounding
 
 
@@ -35,9 +39,10 @@ def _resolution(features: FeatureMap) -> Resolution:
     finer = {1: 16, 2: 2}.get(features.dim, 1)
     if not isinstance(features, Separable | TensorSubset):
         return [(finer << (round(features.size ** (1 / features.dim)) - 1).bit_length(), 7)] * features.dim
+    # Polynomials of high degree resolve 1/N^2 at the ends, so they need the clustered nodes of a high order.
     return [
-        (finer * axis.cells, 2 * axis.pieces[1] + 3)
-        if isinstance(axis, LocalAxis)
+        (finer * axis.pieces[0], 2 * axis.pieces[1] + 3)
+        if isinstance(axis, LocalAxis) or axis.pieces == (1, axis.size - 1)
         else (min(finer, 8) << (axis.size - 1).bit_length(), 7)
         for axis in features.axes
     ]
@@ -56,7 +61,12 @@ def _affordable(features: FeatureMap, measure: Measure) -> bool:
     resolution = _resolution(features)
     count = measure.rule_size(resolution)
     if count == measure.rule_size([(2 * cells, degree) for cells, degree in resolution]):  # a sample
-        enough, most_entries = _POINTS_A_FUNCTION * features.size <= count, 8 * _MOST_ENTRIES
+        tied = any(
+            isinstance(factor, PointSet) and factor.has_fewer_distinct_than(_POINTS_A_FUNCTION * part.size)
+            for part, law, _ in _blocks(features, measure)
+            for factor in law.factors
+        )
+        enough, most_entries = _POINTS_A_FUNCTION * features.size <= count and not tied, 8 * _MOST_ENTRIES
     else:
         enough, most_entries = count <= _MOST_POINTS, _MOST_ENTRIES
     return enough and all(
@@ -115,13 +125,15 @@ def projection_errors(
     rules = [law.rule(_resolution(finest)[axes]) for _, law, axes in _blocks(finest, measure)]
     points, weights = tensor_rule(rules)
     values = functions(points) * np.sqrt(weights)[:, None]
-    errors = []
-    for level in levels:
+    errors, norms = np.zeros((len(levels), values.shape[1])), np.square(values).sum(axis=0)
+    for row, level in enumerate(levels):
         fitted = values
         for (part, _, _), rule in zip(_blocks(basis.at(level), measure), rules, strict=True):
             fitted = _projector(part, rule)(fitted.reshape(len(rule[1]), -1)).T  # each pass moves its axis to the back
-        errors.append(np.square(values.T - fitted.reshape(values.shape[::-1])).sum(axis=1))
-    return np.array(errors), np.square(values).sum(axis=0)
+        errors[row] = np.square(values.T - fitted.reshape(values.shape[::-1])).sum(axis=1)
+        if np.all(errors[row] <= _FLOOR * norms):  # finer levels would show only rounding error
+            break
+    return errors, norms
 
 
 def log_sizes(basis: Basis, levels: Sequence[int]) -> list[Floats]:
@@ -130,20 +142,36 @@ def log_sizes(basis: Basis, levels: Sequence[int]) -> list[Floats]:
     return [sizes, basis.log_counts(levels)[0]] if isinstance(basis, ClosedForm) else [sizes]
 
 
+def _saturation(basis: Basis) -> float:
+    """The largest s of a function outside the span."""
+    if isinstance(basis, Saturating) and isinstance(basis, ClosedForm):
+        return float(basis.approximation_order / basis.scaling().doubling)
+    return math.inf
+
+
+def _missed_by_grid(s: float) -> float:
+    """A singularity keeps part of its error below the finest node, which steepens the last slope by this much."""
+    share = _NODES_A_CELL ** (-2 * s)
+    return math.log2((1 - share * 4**-s) / (1 - share)) / 2 if s > 0 else 0.0
+
+
 def decay_exponent(basis: Basis, levels: Sequence[int], errors: Floats, norm: float) -> Estimate:
-    """s from squared errors. It is infinite if they reach rounding error, or fall ever faster, as no power does."""
+    """s from squared errors. If they reach rounding error, or fall ever faster, it is the most that the basis gives."""
     visible = int(np.argmin([*(errors > _FLOOR * norm), False]))
-    sizes, logs = [x[:visible] for x in log_sizes(basis, levels)], np.log2(errors[:visible])
-    steps = -np.diff(logs) / np.diff(sizes[-1]) / 2
-    accelerating = len(steps) >= 3 and steps[-3] > 0.25 and np.all(steps[-2:] > 1.5 * steps[-3:-1])
     # An error far above the floor at one level and below it at the next belongs to a function in the span.
-    vanishes = visible < len(levels) and (visible == 0 or errors[visible - 1] > 1e12 * _FLOOR * norm)
-    slope = sharpest_slope(sizes, logs)
-    if vanishes:
+    if visible < len(levels) and (visible == 0 or errors[visible - 1] > 1e12 * _FLOOR * norm):
         return Estimate(math.inf, math.inf, math.inf)
-    if accelerating or slope is None:
-        return Estimate(math.inf, max(0.0, float(steps[-1])) if len(steps) else 0.0, math.inf)
-    return around(-slope.value / 2, width(slope) / 4 + _QUADRATURE)
+    # Errors follow the cell width. On coarse levels N lags behind the cell count, and would inflate the slope.
+    sizes, logs = log_sizes(basis, levels)[-1][:visible], np.log2(errors[:visible])
+    steps, most = -np.diff(logs) / np.diff(sizes) / 2, _saturation(basis)
+    accelerating = len(steps) >= 3 and steps[-3] > 0.25 and np.all(steps[-2:] > 1.5 * steps[-3:-1])
+    slope, cut_short = limit_slope(sizes, logs), visible < len(levels)
+    if accelerating or slope is None or (cut_short and most < math.inf and width(slope) > 2):
+        return Estimate(most, float(np.clip(steps[-1], 0, most)) if len(steps) else 0.0, math.inf)
+    s, radius = -slope.value / 2, width(slope) / 4 + _QUADRATURE
+    if cut_short and most == math.inf and visible < _SETTLING_LEVELS:
+        return Estimate(s, 0.0, math.inf)
+    return Estimate(min(s, most), min(s, most) - radius - _missed_by_grid(s), s + radius)
 
 
 def approximation_rate(f: Callable[..., Any] | str, basis: Basis, measure: Measure) -> Estimate:
@@ -151,7 +179,8 @@ def approximation_rate(f: Callable[..., Any] | str, basis: Basis, measure: Measu
 
     `f` is a formula, a function f(x1, ..., xd) of arrays, or a `Task`. The interval is that of the fit over the six
     finest affordable levels (7 to 12 for splines in one dimension); it says nothing of detail finer than those. s is
-    infinite for a function in the span, or one approximated faster than any power.
+    infinite for a function within rounding error of the span, or one approximated faster than any power. The upper
+    end alone is infinite where the levels show too little: the error has not begun to fall, or vanishes too soon.
 
     Examples
     --------
@@ -168,7 +197,7 @@ def approximation_rate(f: Callable[..., Any] | str, basis: Basis, measure: Measu
         kind = LimitError if measure.bounds else InputError
         raise kind(
             f"Fitting a rate takes {FEWEST_LEVELS} levels, and only {len(levels)} can be resolved here. "
-            "Use a lower dimension or degree, or a larger sample."
+            "Use a lower dimension or degree, or a larger sample with fewer ties."
         )
 
     def values(points: Floats) -> Floats:
@@ -176,4 +205,5 @@ def approximation_rate(f: Callable[..., Any] | str, basis: Basis, measure: Measu
         return np.asarray(found[:, None] / (np.abs(found).max() or 1))
 
     errors, norms = projection_errors(values, basis, measure, levels)
-    return decay_exponent(basis, levels, errors[:, 0], float(norms[0]))
+    found = decay_exponent(basis, levels, errors[:, 0], float(norms[0]))
+    return found if found.value > _UNRESOLVED else Estimate(max(found.value, 0.0), 0.0, math.inf)

@@ -22,6 +22,24 @@ def test_known_rates(function, s):
     assert found.lower <= s <= found.upper
 
 
+@pytest.mark.parametrize(
+    ("function", "basis", "s", "accuracy"),
+    [
+        ("sqrt(x)", bi.LegendreBasis(), 2, 0.05),
+        ("x^6.5", bi.LegendreBasis(), 14, math.inf),
+        ("exp(x)", bi.BSplineBasis(5), 6, 0.05),
+        ("exp(x)", bi.BSplineBasis(9), 10, 0.05),
+        ("sin(2 pi x)", bi.BSplineBasis(7), 8, 0.05),
+        ("x^(-0.4)", bi.BSplineBasis(2), 0.1, math.inf),
+        ("sin(20000 x)", bi.BSplineBasis(2), 3, math.inf),
+    ],
+)
+def test_the_interval_holds_the_rate_where_grid_or_rounding_limit_the_fit(function, basis, s, accuracy):
+    found = bi.approximation_rate(function, basis, bi.Uniform())
+    assert found.lower <= s <= found.upper
+    assert abs(found.value - s) <= accuracy
+
+
 def test_two_dimensions_halve_the_rate():
     found = bi.approximation_rate("sin(2 pi x1) exp(x2)", bi.BSplineBasis(1, dim=2), bi.Uniform(2))
     assert found.value == pytest.approx(1, abs=0.05)
@@ -49,6 +67,7 @@ def test_a_task_can_be_measured():
     [
         (lambda x: np.log(x - 0.5), bi.Uniform(), "not finite"),
         ("x", bi.Sample([0.1, 0.5, 0.9]), "larger sample"),
+        ("x", bi.Sample([0.1, 0.5, 0.9] * 1000), "fewer ties"),
         ("x", bi.Uniform(2), "dimensions"),
     ],
 )
