@@ -80,7 +80,7 @@ def _promise(prior: Prior, r: Fraction, s: Fraction) -> tuple[Any, str]:
         if not isinstance(prior, BesovPrior):
             return promise("sequence", r=r, s=s), _FEATURES_NOTE.format("sequences")
         case = "anisotropic" if max(prior.basis._anisotropy) > 1 else "besov"
-        return promise(case, r=max(r, Fraction(1, 2)), s=s), _FEATURES_NOTE.format("B-splines")
+        return promise(case, r=r, s=s), _FEATURES_NOTE.format("B-splines")
 
 
 def _summaries(survey: Survey, tasks: TaskFindings) -> tuple[LevelSummary, ...]:

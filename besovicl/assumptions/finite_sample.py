@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from besovicl.analysis.relative import against_uniform
-from besovicl.assumptions.gram_bounds import NAME, at_level
+from besovicl.assumptions.gram_bounds import BOUND_THE_DENSITY, NAME, at_level, unknown_floor
 from besovicl.assumptions.survey import Level, Survey, cost
 from besovicl.assumptions.wording import lower, name_levels, upper
 from besovicl.bases.basis import Basis
 from besovicl.errors import LimitError
-from besovicl.measures.base import Measure
+from besovicl.measures.base import Measure, coordinate_names, describe_point
+from besovicl.measures.factor import ContinuousFactor
 from besovicl.measures.sample import PointSet
 from besovicl.measures.uniform import Uniform
 from besovicl.results import Check, Evidence, Record, Status
@@ -72,12 +73,26 @@ def _is_certain(entry: Level, basis: Basis) -> bool:
     return not error or error < _THIN * Level.of(basis, Uniform(basis.dim), entry.level).spectrum.lowest
 
 
+def _flaw_in_densities(measure: Measure) -> Check | None:
+    """In a product with a sample, the other coordinates still have a limit to show."""
+    for factor, axes in measure.blocks:
+        if isinstance(factor, ContinuousFactor) and factor.bounds.vanishes_at:
+            place = describe_point(factor.bounds.vanishes_at, coordinate_names(measure.dim)[axes])
+            detail, witness = "C1 must fall to 0 at finer levels", f"the density vanishes at {place}"
+            return Check(NAME, Status.FAILS, Evidence.NUMERICAL, detail, witness=witness, remedy=BOUND_THE_DENSITY)
+        if isinstance(factor, ContinuousFactor) and not factor.bounds.lower:
+            return unknown_floor(factor.bounds)
+    return None
+
+
 def _verdict(survey: Survey, summary: SampleSummary, singular: Level | None, uniform: Check | None) -> Check:
     def check(status: Status, detail: str, *more: str | None, constant: float | None = None) -> Check:
         return Check(NAME, status, Evidence.FINITE_SAMPLE, detail, constant, *more)
 
     judged = [entry for entry in survey.levels if entry.level <= summary.judged_up_to]
-    used = f"{summary.points:,} points call for level {summary.judged_up_to}"
+    used = (
+        f"{summary.points:,} {'points call' if summary.points > 1 else 'point calls'} for level {summary.judged_up_to}"
+    )
     if singular is not None and singular.level <= summary.judged_up_to:
         if _is_certain(singular, survey.basis) or (uniform and uniform.constant == 0):
             detail = f"singular at level {singular.level}; {used}"
@@ -120,4 +135,5 @@ def check_sample_gram(survey: Survey, judged_up_to: int, uniform: Check | None) 
         at_level(singular) if singular else None,
         *(ratios or (None, None)),
     )
-    return _verdict(survey, summary, singular, uniform), summary
+    verdict = _verdict(survey, summary, singular, uniform)
+    return (verdict.status is not Status.FAILS and _flaw_in_densities(survey.measure)) or verdict, summary

@@ -6,8 +6,8 @@ import math
 
 from besovicl.analysis.fits import FEWEST_LEVELS
 from besovicl.assumptions.survey import Level, Survey
-from besovicl.assumptions.trends import Trend, trend
-from besovicl.assumptions.wording import lower, name_levels, upper
+from besovicl.assumptions.trends import Trend, settled_power, trend
+from besovicl.assumptions.wording import lower, name_levels, power_of_n, upper
 from besovicl.bases.protocols import ClosedForm
 from besovicl.measures.base import coordinate_names, describe_point
 from besovicl.measures.factor import DensityBounds
@@ -72,6 +72,13 @@ def _by_trend(survey: Survey, remedy: str) -> Check:
     if highest.bounded is Status.FAILS:
         witness = f"level {precise[-1].level}: the greatest eigenvalue is {precise[-1].spectrum.highest:.3g}"
         return Check(NAME, Status.FAILS, Evidence.NUMERICAL, f"C2 {highest.describe('grows')}", None, witness, remedy)
+    # One small function can hold the least eigenvalue still while the others sink towards it.
+    growth = settled_power(survey.log_sizes(), [entry.growth.value for entry in survey.levels])
+    if growth and growth[1].exponent < 1:
+        detail = f"C1 is at most sup Σψ² / N, which falls like {power_of_n(growth[1].exponent - 1)}"
+        last = survey.levels[-1]
+        witness = f"level {last.level}: sup Σψ² is {last.growth.value:.3g} for N = {last.features.size}"
+        return Check(NAME, Status.FAILS, Evidence.NUMERICAL, detail, witness=witness, remedy=remedy)
     # A level whose integrals have not settled is no evidence either way, unless it hints at a fall.
     least = min((entry.spectrum.lowest for entry in precise), default=math.inf)
     if doubtful := [entry.level for entry in survey.levels if entry.spectrum.lowest < least / 2]:
@@ -95,8 +102,16 @@ def _vanishing_density(survey: Survey, bounds: DensityBounds) -> Check:
     lowest = _trends(survey)[0]
     falls = lowest.describe("falls") if lowest.bounded is Status.FAILS else "must fall to 0 at finer levels"
     last = survey.levels[-1]
-    detail = f"C1 {falls}, as the density vanishes at {place}; it is {last.spectrum.lowest:.3g} at level {last.level}"
+    value = f"{last.spectrum.lowest:.3g}" if last.spectrum.lowest else "below rounding error"
+    detail = f"C1 {falls}, as the density vanishes at {place}; it is {value} at level {last.level}"
     return Check(NAME, Status.FAILS, Evidence.NUMERICAL, detail, witness=at_level(last), remedy=BOUND_THE_DENSITY)
+
+
+def unknown_floor(bounds: DensityBounds) -> Check:
+    if bounds.proved:
+        return _open("the density is positive, but its least value is too small for a float", BOUND_THE_DENSITY)
+    remedy = "If it has a positive lower bound, declare bounds=; otherwise add a constant to it."
+    return _open("the density is still falling at its lowest point, and may tend to 0 there", remedy)
 
 
 def _by_inequality(survey: Survey, bounds: DensityBounds) -> Check:
@@ -147,8 +162,10 @@ def check_gram(survey: Survey, uniform: Check | None) -> Check:
     if uniform is not None and (is_uniform(survey.measure) or uniform.constant == 0):
         return uniform
     positive = bounds.vanishes_at is None and bounds.lower > 0
-    if not (positive and bounds.proved) and (singular := _singular(survey, False, BOUND_THE_DENSITY)):
+    if not bounds.proved and (singular := _singular(survey, False, BOUND_THE_DENSITY)):
         return singular
+    if not (positive or bounds.vanishes_at) and (uniform is None or uniform.status is not Status.FAILS):
+        return unknown_floor(bounds)
     if uniform is None:
         return _vanishing_density(survey, bounds) if bounds.vanishes_at else _by_inequality(survey, bounds)
     if positive:  # the law is then equivalent to the uniform one, whose trend shows sooner

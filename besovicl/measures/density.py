@@ -18,6 +18,7 @@ from besovicl.measures.uniform import UNIT_INTERVAL
 
 _MOST_COUPLED = 16
 _ROUNDING = 1e-13
+_UNDERFLOW = 1e-300
 
 
 @runtime_checkable
@@ -47,7 +48,7 @@ class _JointDensity(ContinuousFactor):
         seen = sign * finite_values("the density", function, tuple(probes.T), names)
         self._noise = _ROUNDING * np.abs(seen).max()
         extremes = [self._extreme(side, probes, seen) for side in (1, -1)]
-        self._partition = partition(self._unscaled, np.vstack([probes, *(point for _, point in extremes)]))
+        self._partition = partition(self._unscaled, np.vstack([probes, *(points[0] for _, points in extremes)]))
         self.quadrature_error = self._partition.error
         self._mass = self._integral()
         if not 0 < self._mass < math.inf:
@@ -71,22 +72,61 @@ class _JointDensity(ContinuousFactor):
         return float(total)
 
     def _extreme(self, side: int, probes: Floats, seen: Floats) -> tuple[float | None, Floats]:
-        """The minimum (side 1) or maximum (side -1): a proved bound if there is a formula, and the best point found."""
+        """The minimum (side 1) or maximum (side -1): a proved bound if there is a formula, and places, best first."""
         starts = probes[np.argsort(side * seen, kind="stable")[:16]]
         radius = min(0.5, 4 * len(probes) ** (-1 / self.dim))
         _, point = descend(lambda points: side * self._unscaled(*points.T), starts, radius, rounds=32)
         if not isinstance(self._function, _Formula):
-            return None, point
+            return None, point[None]
         from besovicl.measures.intervals import bound_extreme
 
         formula: Any = self._function
-        bound, point = bound_extreme(formula, lambda *x: self._sign * self._unscaled(*x), side * self._sign, point)
-        return side * bound, point
+        bound, points = bound_extreme(formula, lambda *x: self._sign * self._unscaled(*x), side * self._sign, point)
+        return side * bound, points
 
     def _around(self, point: Floats, distance: float) -> Floats:
         """Values a little way from `point`, along the diagonal and along each axis."""
         steps = np.vstack([np.ones(self.dim), np.eye(self.dim)]) * distance
         return self._unscaled(*np.clip(np.vstack([point + steps, point - steps]), distance, 1 - distance).T)
+
+    def _slow_limits(self, point: Floats, side: int) -> tuple[Floats, Floats]:
+        """Where values still fall (side 1) or rise (side -1) on nearing `point`: their limits, and the last ones seen.
+
+        Floats come no nearer than 1e-16 to a cusp, where |x|^0.1 is still 0.025. Aitken's rule finds the limit of any
+        such power exactly, and falls short of a logarithm's.
+        """
+        far, near, nearest = (side * self._around(point, distance) for distance in (1e-5, 1e-8, 1e-11))
+        before, last = far - near, near - nearest
+        moving = (before > 0) & (last > 1e-4 * np.abs(nearest))
+        before, last, nearest = before[moving], last[moving], nearest[moving]
+        remaining = last * (last / np.maximum(before - last, 1e-6 * last))
+        slow = remaining > 0.01 * np.abs(nearest)
+        return side * (nearest - remaining)[slow], side * nearest[slow]
+
+    def _value(self, point: Floats) -> float:
+        return float(self._unscaled(*point[:, None])[0])
+
+    def _require_bounded(self, point: Floats, *, strictly: bool) -> None:
+        near, nearer, nearest = (self._around(point, distance).max() for distance in (1e-7, 1e-10, 1e-13))
+        place = describe_point(point, self._names)
+        if nearest - nearer > max(0.9 * (nearer - near), 1e-3 * nearest):
+            raise InputError(f"The density is not finite at {place}: it grows without bound. It must be bounded.")
+        if strictly and np.any(self._slow_limits(point, -1)[0] > 1.02 * max(nearest, self._value(point))):
+            raise InputError(
+                f"The density keeps growing towards {place}, and may not be finite there. "
+                "If it is bounded, declare bounds=."
+            )
+
+    def _floor_near(self, point: Floats) -> float | None:
+        """The least value near a low point: 0 if the density tends to 0 there, and None if that cannot be told."""
+        least, close = self._value(point), self._around(point, 1e-13)
+        limits, seen = self._slow_limits(point, 1)
+        # A zero at one point alone changes no integral; the values beside it must fall too.
+        if least <= self._noise and np.any(close <= self._around(point, 1e-5) / 2):
+            return 0.0
+        if np.allclose(limits, least, rtol=1e-3, atol=0):
+            return least if len(limits) else max(least, float(close.min()))
+        return 0.0 if least == 0 or np.any(np.abs(limits) < 1e-4 * seen) else None
 
     def _normalised(self, floor: float, ceiling: float, source: str) -> DensityBounds:
         """Allowing for the error of the mass, which itself lies between the two bounds."""
@@ -96,28 +136,31 @@ class _JointDensity(ContinuousFactor):
     def _find_bounds(
         self, extremes: list[tuple[float | None, Floats]], declared: tuple[float, float] | None
     ) -> DensityBounds:
-        (floor, lowest), (ceiling, highest) = extremes
-        least, most = (float(self._unscaled(*point[:, None])[0]) for point in (lowest, highest))
-        near, nearer, nearest = (self._around(highest, distance).max() for distance in (1e-7, 1e-10, 1e-13))
-        if (ceiling is None or ceiling == math.inf) and nearest - nearer > max(0.9 * (nearer - near), 1e-3 * nearest):
-            place = describe_point(highest, self._names)
-            raise InputError(f"The density is not finite at {place}: it grows without bound. It must be bounded.")
+        (floor, lows), (ceiling, highs) = extremes
+        least, most = self._value(lows[0]), self._value(highs[0])
+        if ceiling is None or ceiling == math.inf:
+            for point in highs:
+                self._require_bounded(point, strictly=not declared)
+        nearby = [self._floor_near(point) for point in lows]
+        zero = tuple(np.round(lows[nearby.index(0)], 7).tolist()) if 0 in nearby else None
         if declared:
-            if least < declared[0] - self._noise or most > declared[1] + self._noise:
+            # Values within rounding error of 0 may be true ones, if they keep to the declared bound.
+            least = 0.0 if zero and least > self._noise else least
+            if least < declared[0] - (min(self._noise, declared[0] / 2) if zero else self._noise) or (
+                most > declared[1] + self._noise
+            ):
                 raise InputError(
                     f"bounds={declared} is wrong: the density, before normalising, takes values from {least:.6g} to "
                     f"{most:.6g}. Declare bounds on the function as written, or none."
                 )
             if declared[0] > 0:
                 return self._normalised(*declared, "declared")
-        if floor is not None and ceiling is not None and floor > 0 and ceiling < math.inf:
-            return self._normalised(floor, ceiling, "derived")
-        close = self._around(lowest, 1e-13)
-        # A zero at one point alone changes no integral; the values beside it must fall too.
-        vanishes = least <= self._noise and bool(np.any(close <= self._around(lowest, 1e-5) / 2))
-        least = 0.0 if vanishes else max(least, float(close.min()))
-        zero = tuple(np.round(lowest, 7).tolist()) if vanishes else None
-        return DensityBounds(least / self._mass, most / self._mass, "sampled", zero)
+        if floor is not None and ceiling is not None and ceiling < math.inf:
+            if floor > 0:
+                return self._normalised(floor, ceiling, "derived")
+            if least < _UNDERFLOW and self._function.expression.is_positive:  # as in the tails of a narrow Gaussian
+                return self._normalised(0.0, ceiling, "derived")
+        return DensityBounds(min(value or 0.0 for value in nearby) / self._mass, most / self._mass, "sampled", zero)
 
     def density(self, *coordinates: Floats) -> Floats:
         return self._unscaled(*coordinates) * (1 / self._mass)

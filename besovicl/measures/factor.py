@@ -18,7 +18,8 @@ Resolution = Sequence[tuple[int, int]]  # per axis: the integrand is a polynomia
 class DensityBounds(Record):
     """lower <= density <= upper, with `source` "derived", "declared" or, when nothing is proved, "sampled".
 
-    `vanishes_at` is a point towards which the density tends to 0; coordinates that do not matter are None.
+    `vanishes_at` is a point towards which the density tends to 0; coordinates that do not matter are None. If `lower`
+    is 0 and there is no such point, the density is too small for a float (proved bounds) or may tend to 0 (sampled).
     """
 
     lower: float

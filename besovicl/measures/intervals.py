@@ -119,7 +119,10 @@ def _halved(low: Floats, high: Floats, axis: int) -> tuple[Floats, Floats]:
 def bound_extreme(
     formula: FormulaFunction, values: Callable[..., Floats], sign: int, point: Floats
 ) -> tuple[float, Floats]:
-    """A proved lower bound on sign * formula, and the lowest point met, starting from the candidate `point`."""
+    """A proved lower bound on sign * formula, starting from the candidate `point`, and two points as rows.
+
+    The first is the lowest that was met. The second is where the bound is weakest, as at a cusp too sharp to sample.
+    """
     dim = len(formula.names)
     low, high = np.zeros((1, dim)), np.ones((1, dim))
     best, proved = float(sign * values(*point[:, None])[0]), math.inf
@@ -136,4 +139,4 @@ def bound_extreme(
             break
         proved = min(proved, floor[~undecided].min(initial=math.inf))
         low, high = _halved(low[undecided], high[undecided], step % dim)
-    return min(proved, float(floor.min())), point
+    return min(proved, float(floor.min())), np.array([point, centres[floor.argmin()]])

@@ -50,6 +50,26 @@ def test_a_vanishing_density_fails_before_the_levels_show_it():
     assert check(bi.Density("abs(x - 0.3)^0.1"), levels=2).check("1, Gram").status == "fails"
 
 
+@pytest.mark.parametrize(
+    ("density", "words"),
+    [
+        ("(1 - log(abs(x^2 - 1/2)))^(-1/2)", "may tend to 0"),
+        ("(x + 0.01) abs(x^2 - 1/2)^0.01", "may tend to 0"),
+        ("exp(-1000 x^2)", "too small for a float"),
+    ],
+)
+def test_a_least_value_that_floats_cannot_show_is_inconclusive(density, words):
+    report = check(bi.Density(density))
+    assert report.status == report.check("4, density").status == "inconclusive"
+    assert words in report.check("1, Gram").detail
+
+
+def test_a_sample_does_not_hide_a_vanishing_density_beside_it():
+    law = bi.Product([bi.Sample(np.linspace(0, 1, 5000)), bi.Density("x")])
+    row = check(law).check("1, Gram")
+    assert (row.status, row.witness) == ("fails", "the density vanishes at x2 = 0")
+
+
 def test_a_hole_is_named():
     row = check(bi.Density(lambda x: abs(x - 0.5) > 1 / 16)).check("1, Gram")
     assert row.status == "fails"

@@ -72,11 +72,29 @@ def test_sampled_bounds_prove_nothing_and_declared_ones_are_tested():
         ("abs(x - 1/3)", 1 / 3),
         ("1 - exp(-((x - 0.3137)/1e-9)^2)", 0.3137),
         (lambda x: (x - 0.7) ** 2, 0.7),
+        ("x^0.01", 0),
+        ("1/log(3 - log(x))", 0),
+        ("abs(x^2 - 1/2)^0.3", 0.5**0.5),
+        (lambda x: np.abs(np.cos(np.pi * x)) ** 0.05, 0.5),
     ],
 )
 def test_a_zero_is_located(function, place):
     bounds = bi.Density(function).bounds
     assert (bounds.lower, bounds.vanishes_at) == (0, (pytest.approx(place, abs=1e-6),))
+
+
+@pytest.mark.parametrize(("formula", "lower"), [("x^2", 1e-15), ("abs(x^2 - 1/2)^0.1", 0.01)])
+def test_a_declared_bound_cannot_hide_a_zero(formula, lower):
+    with pytest.raises(bi.InputError, match="takes values from 0 to"):
+        bi.Density(formula, bounds=(lower, 1))
+
+
+def test_a_tiny_declared_bound_is_accepted_where_it_is_kept():
+    assert bi.Density(lambda x: x + 1e-20, bounds=(1e-20, 2)).bounds.source == "declared"
+
+
+def test_a_cusp_above_zero_is_no_zero():
+    assert bi.Density(lambda x: 1 + x**0.1).bounds.lower == pytest.approx(11 / 21)
 
 
 def test_a_zero_at_one_point_alone_does_not_count():
@@ -93,6 +111,7 @@ def test_a_zero_at_one_point_alone_does_not_count():
         ("1/sqrt(x)", "not finite at x = 0"),
         ("1/(x - 1/3)^2", "not finite at x = 0.333333"),
         ("tan(2*x)^2", "not finite at x = 0.785398"),
+        ("20 x + log(3 - log(abs(x^2 - 1/2)))", "keeps growing towards x = 0.707107"),
         ("sqrt(x - 0.5)", "not finite"),
         ("1 + y", "y"),
         (lambda x: np.abs(np.cos(2 * x)) ** -0.5, "not finite at x = 0.785398"),
