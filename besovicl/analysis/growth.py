@@ -8,8 +8,9 @@ from scipy import sparse
 from besovicl._arrays import Floats
 from besovicl.bases.features import FeatureMap
 from besovicl.bases.protocols import KnownGrowth
-from besovicl.errors import require_affordable, require_instance
-from besovicl.measures.search import search_minimum
+from besovicl.errors import InputError, require_affordable, require_instance
+from besovicl.measures.base import coordinate_names, describe_point
+from besovicl.measures.search import descend, search_minimum
 from besovicl.results import Estimate
 
 
@@ -26,7 +27,13 @@ def search_supremum(features: FeatureMap, power: float) -> float:
 
     count = max(2**12, 16 * features.size)
     require_affordable("Searching for the supremum", "Use a lower level.", operations=100 * count * features.size)
-    return -search_minimum(negated, features.dim, count, rounds=14)[0]
+    found, point = search_minimum(negated, features.dim, count, rounds=14)
+    # A search stops short of a pole, at a value that looks like a supremum until one zooms further.
+    closer, point = descend(negated, point[None], 4 * count ** (-1 / features.dim) / 3**14, rounds=14)
+    if -closer > -1.25 * found:
+        place = describe_point(point, coordinate_names(features.dim))
+        raise InputError(f"The functions of {features!r} grow without bound near {place}. Make them bounded.")
+    return -min(found, closer)
 
 
 def sup_growth(features: FeatureMap) -> Estimate:

@@ -8,7 +8,6 @@ from fractions import Fraction
 import numpy as np
 
 from besovicl._arrays import Floats
-from besovicl._fractions import simplest_between
 from besovicl.analysis.growth import search_supremum
 from besovicl.assumptions.survey import Survey
 from besovicl.assumptions.trends import settled_power
@@ -36,11 +35,14 @@ def _envelope(survey: Survey, values: Sequence[float]) -> Envelope:
 
 
 def measured_profile(uniform: Survey, *, spiky: bool, well_conditioned: bool) -> Profile | None:
-    """From a survey under the uniform law; None if N does not grow geometrically there."""
+    """From a survey under the uniform law; None unless N grows there by a power of √2 a level.
+
+    Exponents are compared exactly, so a fraction that only comes near the growth, as for 3^k, would give a wrong s.
+    """
     measured = uniform.doubling()
-    if measured is None:
+    if measured is None or abs(round(2 * measured) - 2 * measured) > 0.04 * measured:
         return None
-    doubling, last = simplest_between(0.98 * measured, 1.02 * measured), uniform.levels[-1]
+    doubling, last = Fraction(round(2 * measured), 2), uniform.levels[-1]
     known = {entry.level: math.log2(entry.features.size) for entry in uniform.levels}
 
     def log_counts(levels: Sequence[int]) -> tuple[Floats, Floats]:

@@ -31,7 +31,7 @@ def _bounded(prior: Prior, profile: Profile | None) -> Check:
     if prior.law != "uniform":
         return unbounded_law(rows.BOUNDED)
     if profile is None:
-        return unknown(rows.BOUNDED, "N does not grow geometrically over the levels computed")
+        return unknown(rows.BOUNDED, "N does not double, or grow by another power of √2, from one level to the next")
     return rows.check_bounded(Coefficients(prior, profile))
 
 

@@ -16,6 +16,7 @@ from besovicl.results import Estimate, Status
 _FLAT = 1e-4
 _NEARLY_FLAT = 0.1
 _SETTLED = 0.2  # the widest interval from which an exponent is read
+_SHARP = 0.01
 
 
 def simplest_exponent(slope: Estimate | None) -> Fraction | None:
@@ -66,6 +67,9 @@ def settled_power(sizes: Sequence[Floats], values: Sequence[float]) -> tuple[Est
     slope = sharpest_slope(sizes, np.log2(values)) if all(values) else None
     exponent = simplest_exponent(slope)
     if slope is None or exponent is None:
+        return None
+    # Over a few levels a logarithm passes for a small power, so a fraction finer than halves needs a sharp fit.
+    if exponent.denominator > (8 if width(slope) <= _SHARP else 2):
         return None
     # A logarithmic factor also gives a slope near a simple fraction, but leaves these ratios drifting.
     ratios = np.array(values) / np.exp2(float(exponent) * np.array(sizes))

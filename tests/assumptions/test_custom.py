@@ -19,6 +19,12 @@ def legendre(points, level):
     return np.polynomial.legendre.legvander(2 * points[:, 0] - 1, 2**level - 1) * np.sqrt(2 * np.arange(2**level) + 1)
 
 
+def fading_cosines(points, level):
+    """The constant is so small that it gives the least eigenvalue up to N = 2,500."""
+    frequencies = np.arange(2**level)
+    return np.cos(np.pi * points * frequencies) * np.where(frequencies, (1 + frequencies) ** -0.25, 0.1)
+
+
 def check(function, *, dim=1, measure=None, alpha=1, levels=7, **options):
     basis = bi.CustomBasis(function, dim=dim)
     prior = bi.BesovPrior(basis, alpha=alpha)
@@ -52,6 +58,7 @@ def test_a_sound_basis_holds_on_numerical_evidence(function, options, r, s):
         (lambda x, k: boxes(x, 2**k + 1), {}, "1, nesting", "does not span level 0"),
         (splines, {"measure": bi.Density(lambda x: abs(x - 0.5) > 0.1)}, "1, Gram", "singular"),
         (splines, {"measure": bi.Density(lambda x: x)}, "1, Gram", "C1 falls like 1/N"),
+        (fading_cosines, {"levels": 8}, "1, Gram", "sup Σψ² / N, which falls like N^(-1/2)"),
         (legendre, {}, "2, bounded", "unbounded"),
         (splines, {"smoothness": 2}, "2, truncation", "s = 1"),
         (splines, {"smoothness": 2}, "2, variance", "more slowly"),
@@ -71,11 +78,33 @@ def test_planted_defects_are_caught_by_the_right_check(function, options, name, 
         (splines, 2),
         (lambda x, k: boxes(x, 2**k) / np.sqrt(np.log(k + 3)), 7),  # C1 tends to 0, but too slowly to see
         (lambda x, k: np.cos(np.pi * x * np.arange(k + 1)), 7),  # N does not double
+        (lambda x, k: boxes(x, 3**k), 5),  # nor is its growth a fraction
     ],
 )
 def test_weak_evidence_is_inconclusive(function, levels):
     report = check(function, levels=levels)
     assert (report.status, report.rate) == ("inconclusive", None)
+
+
+def graded_boxes(edges):
+    def design(points, level):
+        ends = np.append(0, edges(np.arange(1, 2**level + 1) / 2**level))
+        cells = np.minimum(np.searchsorted(ends, points, side="right") - 1, 2**level - 1)
+        return (cells == np.arange(2**level)) / np.sqrt(np.diff(ends))
+
+    return design
+
+
+@pytest.mark.parametrize("levels", [5, 7])
+def test_a_logarithm_is_not_read_as_a_power(levels):
+    logarithmic = check(graded_boxes(lambda t: t / (1 - np.log(t))), levels=levels)  # sup Σψ² is N log N
+    assert (logarithmic.check("1, growth").status, logarithmic.r) == ("inconclusive", None)
+    assert "r = 3/4" in check(graded_boxes(lambda t: t**1.5), levels=levels).substituted
+
+
+def test_a_pole_between_the_floats_is_refused():
+    with pytest.raises(bi.InputError, match=r"grow without bound near x = 0\.707107"):
+        check(lambda x, k: boxes(x, 2**k) * np.abs(x * x - 0.5) ** -0.2, levels=4)
 
 
 def test_a_sample_does_not_hide_a_missing_scale_factor():
