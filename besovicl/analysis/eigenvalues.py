@@ -21,6 +21,8 @@ _LARGE = 1200  # past this, a full eigensolver takes seconds in one call that Ct
 _NARROW = 40
 _NUDGE = 1e-11
 _BISECTED = 1e-12
+_SHRINK = 2.0**-100  # of a right-hand side, so that the solution is finite for any positive eigenvalue
+_WIDEST_DIAGONAL = 1e60  # past this ratio, LOBPCG's products overflow
 _CHEAP_FACTOR = 1e9  # operations
 _FIX = "Use a lower level."
 _blas = functools.cache(ThreadpoolController)
@@ -74,7 +76,7 @@ def greatest(matrix: Matrix) -> Extreme:
 def _inverse_iteration(solve: Operator, size: int) -> Floats:
     vector = np.random.default_rng(0).standard_normal(size)
     for _ in range(8):
-        vector = solve(vector)
+        vector = solve(_SHRINK * vector)
         vector /= np.abs(vector).max()
     return vector / np.linalg.norm(vector)
 
@@ -102,8 +104,11 @@ def _least_dense(matrix: Floats) -> Extreme:
 
 
 def _least_from_inverse(solve: Operator, size: int) -> tuple[float, float]:
-    inverse, residual = lanczos_greatest(solve, size)
-    return 1 / inverse, residual / inverse / inverse
+    """The inverse is scaled to order 1, since Lanczos squares it and would overflow below 1e-154."""
+    unit = float(np.abs(solve(_SHRINK * np.random.default_rng(0).standard_normal(size))).max())
+    inverse, residual = lanczos_greatest(lambda vector: solve(_SHRINK * vector) / unit, size)
+    value = _SHRINK / unit / inverse
+    return value, value * (residual / inverse)
 
 
 def _least_banded(band: Band) -> Extreme:
@@ -152,8 +157,9 @@ def least(matrix: Matrix, reference: Callable[[], Sequence[Matrix]] | None = Non
     """For a matrix with a positive diagonal. `reference` gives Kronecker factors of a similar matrix."""
     if _is_dense(matrix):
         return _least_dense(dense(matrix))
-    band = Band(matrix)
-    if reference is None or band.width <= _NARROW or band.operations <= _CHEAP_FACTOR:
+    band, diagonal = Band(matrix), matrix.diagonal()
+    graded = diagonal.max() / _WIDEST_DIAGONAL > diagonal.min()
+    if reference is None or graded or band.width <= _NARROW or band.operations <= _CHEAP_FACTOR:
         return _least_banded(band)
     factors = reference()
     block = min(2 ** len(factors), 8)  # each corner of the cube holds one of the least eigenvectors

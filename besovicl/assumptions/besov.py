@@ -9,7 +9,7 @@ import numpy as np
 
 from besovicl._fractions import as_fraction
 from besovicl.assumptions.coefficients import Coefficients, unbounded_law
-from besovicl.assumptions.gram_bounds import BOUND_THE_DENSITY
+from besovicl.assumptions.gram_bounds import BOUND_THE_DENSITY, unknown_floor
 from besovicl.assumptions.series import Series
 from besovicl.assumptions.wording import lower, upper
 from besovicl.bases.basis import Basis
@@ -80,8 +80,9 @@ def _density(measure: Measure, gram: Check) -> Check:
         detail = "the density is not bounded below"
         return Check(DENSITY, Status.FAILS, Evidence.NUMERICAL, detail, 0.0, witness, BOUND_THE_DENSITY)
     detail = f"the density lies between {lower(bounds.lower)} and {upper(bounds.upper)} ({bounds.source})"
-    status = Status.HOLDS if bounds.lower > 0 else Status.INCONCLUSIVE
-    return Check(DENSITY, status, Evidence.PROOF if bounds.proved else Evidence.NUMERICAL, detail, bounds.lower)
+    if not bounds.lower:
+        return dataclasses.replace(unknown_floor(bounds), name=DENSITY)
+    return Check(DENSITY, Status.HOLDS, Evidence.PROOF if bounds.proved else Evidence.NUMERICAL, detail, bounds.lower)
 
 
 def _coefficients(coefficients: Coefficients, s: Fraction) -> Check:

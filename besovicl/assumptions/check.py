@@ -11,7 +11,7 @@ from besovicl._deadline import off_the_clock
 from besovicl.analysis.gram import require_same_dimension
 from besovicl.assumptions import besov, gram_bounds, growth, nesting, tasks_rows
 from besovicl.assumptions.coefficients import Coefficients
-from besovicl.assumptions.finite_sample import check_sample_gram, last_judged_level
+from besovicl.assumptions.finite_sample import check_sample_gram, last_judged_level, sample_survey
 from besovicl.assumptions.profile import Profile, known_profile, measured_profile
 from besovicl.assumptions.report import AssumptionReport, LevelSummary
 from besovicl.assumptions.survey import Survey, as_levels
@@ -137,7 +137,7 @@ def check_assumptions(
     claimed, chosen = _claimed_s(prior, smoothness), None if levels is None else as_levels(basis, levels)
     doubling = basis.scaling().doubling if isinstance(basis, ClosedForm) else Fraction(basis.dim)
     judged = None if measure.bounds else last_judged_level(basis, measure, doubling, claimed)
-    survey = Survey(basis, measure, chosen or (None if judged is None else as_levels(basis, judged)))
+    survey = Survey(basis, measure, chosen) if chosen or judged is None else sample_survey(basis, measure, judged)
 
     reference = None
     if not gram_bounds.is_stable(survey):

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+from besovicl._arrays import show_count
 from besovicl.analysis.relative import against_uniform
 from besovicl.assumptions.gram_bounds import BOUND_THE_DENSITY, NAME, at_level, unknown_floor
-from besovicl.assumptions.survey import Level, Survey, cost
+from besovicl.assumptions.survey import Level, Survey, as_levels, cost
 from besovicl.assumptions.wording import lower, name_levels, upper
 from besovicl.bases.basis import Basis
 from besovicl.errors import LimitError
@@ -42,6 +43,20 @@ def last_judged_level(basis: Basis, measure: Measure, doubling: Fraction, s: Fra
     """The level at which N reaches n^(1 / (2 s + 1))."""
     steps = math.floor(math.log2(sample_size(measure)) / (doubling * (2 * s + 1)) + 1e-9)
     return min(basis.first_level + steps, basis._last_level)
+
+
+def sample_survey(basis: Basis, measure: Measure, judged_up_to: int) -> Survey:
+    try:
+        return Survey(basis, measure, as_levels(basis, judged_up_to))
+    except LimitError:
+        points, size = sample_size(measure), basis.at(judged_up_to).size
+        if size <= points or len(measure.factors) > 1:
+            raise
+        raise LimitError(
+            f"{points:,} points call for level {judged_up_to}, which has {show_count(size)} functions. With more "
+            "functions than points the Gram matrix is singular, and this one is too large to examine. "
+            "Use fewer columns or a lower degree."
+        ) from None
 
 
 def _first_singular(survey: Survey) -> tuple[Level | None, int]:

@@ -28,6 +28,12 @@ def constant_value(expression: Any) -> float:
         raise InputError(f"{expression} is not a real number. Correct the formula.") from None
 
 
+def _product(parts: Sequence[Any]) -> Any:
+    """With the exponentials joined, since one alone may overflow where their product does not."""
+    exponent = sympy.Add(*(part.args[0] for part in parts if isinstance(part, sympy.exp)))
+    return sympy.Mul(sympy.exp(exponent), *(part for part in parts if not isinstance(part, sympy.exp)))
+
+
 @dataclass(frozen=True)
 class FormulaFunction:
     """A formula as a function f(x1, ..., xd) of arrays."""
@@ -68,7 +74,7 @@ class FormulaFunction:
         cuts = [cut for cut in range(len(self.names) + 1) if not any(min(at) < cut <= max(at) for at in reach)]
         return [
             FormulaFunction(
-                sympy.Mul(*(part for part, at in zip(parts, reach, strict=True) if start <= at[0] < stop)),
+                _product([part for part, at in zip(parts, reach, strict=True) if start <= at[0] < stop]),
                 self.names[start:stop],
             )
             for start, stop in itertools.pairwise(cuts)

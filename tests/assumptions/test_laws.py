@@ -70,6 +70,18 @@ def test_a_sample_does_not_hide_a_vanishing_density_beside_it():
     assert (row.status, row.witness) == ("fails", "the density vanishes at x2 = 0")
 
 
+def test_too_many_columns_for_the_points_are_explained():
+    with pytest.raises(bi.InputError, match=r"more functions than points.*fewer columns"):
+        check(bi.Sample(np.random.default_rng(0).random((2000, 8))))
+
+
+@pytest.mark.parametrize("level", [5, 7])
+def test_an_eigenvalue_whose_square_underflows_is_found(level):
+    matrix = bi.gram(bi.BSplineBasis(dim=2).at(level), bi.Density("exp(-500 (x1 - x2)^2)", dim=2))
+    least_diagonal = matrix.to_sparse().diagonal().min()
+    assert least_diagonal / 100 < matrix.spectrum().lowest <= least_diagonal < 1e-190
+
+
 def test_a_hole_is_named():
     row = check(bi.Density(lambda x: abs(x - 0.5) > 1 / 16)).check("1, Gram")
     assert row.status == "fails"

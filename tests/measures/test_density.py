@@ -93,6 +93,11 @@ def test_a_tiny_declared_bound_is_accepted_where_it_is_kept():
     assert bi.Density(lambda x: x + 1e-20, bounds=(1e-20, 2)).bounds.source == "declared"
 
 
+def test_a_correlated_gaussian_does_not_overflow():
+    law = bi.Density("exp(-800 (x1^2 - 2 x1 x2 + x2^2) - x1)", dim=2)
+    assert cell_masses(law, 1).sum() == pytest.approx(1)
+
+
 def test_a_cusp_above_zero_is_no_zero():
     assert bi.Density(lambda x: 1 + x**0.1).bounds.lower == pytest.approx(11 / 21)
 
