@@ -6,8 +6,8 @@ from .analysis.spectrum import Spectrum as Spectrum
 from .assumptions import AssumptionReport as AssumptionReport
 from .assumptions import check_assumptions as check_assumptions
 from .assumptions.relu import relu_approximation as relu_approximation
-from .bases import BSplineBasis as BSplineBasis
 from .bases import Basis as Basis
+from .bases import BSplineBasis as BSplineBasis
 from .bases import CustomBasis as CustomBasis
 from .bases import DaubechiesBasis as DaubechiesBasis
 from .bases import FeatureMap as FeatureMap

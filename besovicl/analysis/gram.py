@@ -145,7 +145,7 @@ def _subset_block(features: TensorSubset, other: TensorSubset, measure: Measure)
     """Under a product law an entry is a product of entries of the factors' own Gram matrices."""
     left, right = TensorFeatures(features.axes), TensorFeatures(other.axes)
     matrix, error = np.ones((len(features.indices), len(other.indices))), 0.0
-    for law, axes in measure.blocks:
+    for law, axes in measure._blocks:
         own, others = left.part(axes), right.part(axes)
         block = _block(own, own if other is features else others, Measure([law]))
         rows = np.ravel_multi_index(tuple(features.indices[:, axes].T), own.shape)
@@ -181,7 +181,7 @@ def gram(features: FeatureMap, measure: Measure, *, other: FeatureMap | None = N
     if isinstance(features, Separable) and isinstance(other, Separable):
         known: dict[object, GramBlock] = {}
         blocks = []
-        for law, axes in measure.blocks:
+        for law, axes in measure._blocks:
             key = law, features.axes[axes], other.axes[axes]
             if key not in known:
                 own = features.part(axes)

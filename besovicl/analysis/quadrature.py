@@ -68,11 +68,11 @@ def _finer_rules(features: FeatureMap, other: FeatureMap, measure: Measure) -> I
     for step in itertools.count():
         resolution = [(cells << step, degree) for cells, degree in start]
         log_count = max(12, (8 * size).bit_length()) + step
-        count = measure.rule_size(resolution) if dim in _GRID_DEGREES else 2**log_count
+        count = measure._rule_size(resolution) if dim in _GRID_DEGREES else 2**log_count
         if step >= 2 and (count > _MOST_POINTS or _cost(features, other, count) > _REFINING_BUDGET):
             return
         _require_room(features, other, count)
-        yield measure.rule(resolution) if dim in _GRID_DEGREES else measure.scattered_rule(log_count)
+        yield measure._rule(resolution) if dim in _GRID_DEGREES else measure._scattered_rule(log_count)
 
 
 def _rules_around_breaks(features: FeatureMap, other: FeatureMap, measure: Measure) -> list[Rule]:
@@ -97,11 +97,11 @@ def integrate_products(features: FeatureMap, other: FeatureMap, measure: Measure
         if rule is not None:
             return weighted_gram(features, other, rule), None
     resolution, exact = known_resolution(features, other) or ([(1, 0)] * measure.dim, False)
-    count = measure.rule_size(resolution)
-    finite = count == measure.rule_size([(2 * cells, degree + 40) for cells, degree in resolution])
+    count = measure._rule_size(resolution)
+    finite = count == measure._rule_size([(2 * cells, degree + 40) for cells, degree in resolution])
     if finite or (exact and (measure.dim in _GRID_DEGREES or count <= _MOST_POINTS)):
         _require_room(features, other, count)
-        return weighted_gram(features, other, measure.rule(resolution)), None
+        return weighted_gram(features, other, measure._rule(resolution)), None
     if not known_resolution(features, other) and (rules := _rules_around_breaks(features, other, measure)):
         return weighted_gram(features, other, rules[0]), weighted_gram(features, other, rules[1])
     previous = current = None

@@ -152,13 +152,13 @@ def _witness(blocks: Sequence[GramBlock], features: FeatureMap, measure: Measure
             return f"{subject} no mass: zero {'at every quadrature node' if worst.error else 'wherever the inputs lie'}"
         region = _merged(boxes)
         if len(blocks) > 1:
-            own = measure.blocks[position][1]
+            own = measure._blocks[position][1]
             region = [side if own.start <= axis < own.stop else (0, 1) for axis, side in enumerate(region)]
         lack = "no point" if blocks[position].points else "no mass"
         whose = "its" if count == 1 else "their"
-        return f"{subject} {lack} in {whose} support; empty region: {measure.describe_region(region)}"
+        return f"{subject} {lack} in {whose} support; empty region: {measure._describe_region(region)}"
     listed = ", ".join(map(str, sorted(indices)))
-    place = f", near {measure.describe_region(boxes[0])}" if boxes else ""
+    place = f", near {measure._describe_region(boxes[0])}" if boxes else ""
     subject = f"function {listed}" if len(indices) == 1 else f"a combination of functions {listed}"
     return f"{subject} {'has the least mass' if worst.value else 'vanishes to working precision'}{place}"
 

@@ -30,7 +30,7 @@ BALL, EXPONENTS, DENSITY, COEFFICIENTS, DEGREE = NAMES = (
 def applies(prior: Prior) -> bool:
     """Only for localised bases, which all saturate, does the sequence norm stand for a Besov norm."""
     basis = prior.basis
-    return isinstance(prior, BesovPrior) and isinstance(basis, Saturating) and basis.approximation_order < math.inf
+    return isinstance(prior, BesovPrior) and isinstance(basis, Saturating) and basis._approximation_order < math.inf
 
 
 def _reciprocal(index: float) -> Fraction:
@@ -115,7 +115,7 @@ def check_besov(
     """The rows, and any note on them."""
     prior = coefficients.prior
     alpha = s * coefficients.scaling.doubling * max(prior.basis._anisotropy)  # on the smoothest axis
-    order = int(min(each.approximation_order for each in (basis, prior.basis) if isinstance(each, Saturating)))
+    order = int(min(each._approximation_order for each in (basis, prior.basis) if isinstance(each, Saturating)))
     checks = [_ball(coefficients, s), _exponents(prior, s), _density(measure, gram)]
     checks += [_coefficients(coefficients, s), _degree(order, alpha)]
     return checks, list(_notes(prior, alpha, order))

@@ -135,7 +135,7 @@ def check_assumptions(
     require_instance("prior", prior, Prior, "BesovPrior(basis, alpha=1)")
     require_same_dimension(basis=basis, measure=measure, prior=prior)
     claimed, chosen = _claimed_s(prior, smoothness), None if levels is None else as_levels(basis, levels)
-    doubling = basis.scaling().doubling if isinstance(basis, ClosedForm) else Fraction(basis.dim)
+    doubling = basis._scaling().doubling if isinstance(basis, ClosedForm) else Fraction(basis.dim)
     judged = None if measure.bounds else last_judged_level(basis, measure, doubling, claimed)
     survey = Survey(basis, measure, chosen) if chosen or judged is None else sample_survey(basis, measure, judged)
 

@@ -90,7 +90,7 @@ def _is_certain(entry: Level, basis: Basis) -> bool:
 
 def _flaw_in_densities(measure: Measure) -> Check | None:
     """In a product with a sample, the other coordinates still have a limit to show."""
-    for factor, axes in measure.blocks:
+    for factor, axes in measure._blocks:
         if isinstance(factor, ContinuousFactor) and factor.bounds.vanishes_at:
             place = describe_point(factor.bounds.vanishes_at, coordinate_names(measure.dim)[axes])
             detail, witness = "C1 must fall to 0 at finer levels", f"the density vanishes at {place}"

@@ -22,7 +22,7 @@ _CLEARLY_FALLING = 0.25
 
 
 def is_stable(survey: Survey) -> bool:
-    return isinstance(survey.basis, ClosedForm) and survey.basis.scaling().stable
+    return isinstance(survey.basis, ClosedForm) and survey.basis._scaling().stable
 
 
 def at_level(entry: Level) -> str:
@@ -120,7 +120,7 @@ def _by_inequality(survey: Survey, bounds: DensityBounds) -> Check:
     assert isinstance(basis, ClosedForm)
     first = Level.of(basis, Uniform(basis.dim), basis.first_level).spectrum
     floor = bounds.lower * (first.lowest - first.lowest_error)
-    ceiling = bounds.upper * basis.scaling().norm.constant ** 2
+    ceiling = bounds.upper * basis._scaling().norm.constant ** 2
     if not floor > 0:
         return _open("the floor for C1 is lost in rounding error", "Use a lower degree or dimension.")
     for entry in survey.levels:

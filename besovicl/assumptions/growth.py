@@ -66,4 +66,4 @@ def _fitted(survey: Survey) -> Growth:
 
 
 def check_growth(survey: Survey) -> Growth:
-    return _proved(survey, survey.basis.scaling()) if isinstance(survey.basis, ClosedForm) else _fitted(survey)
+    return _proved(survey, survey.basis._scaling()) if isinstance(survey.basis, ClosedForm) else _fitted(survey)

@@ -97,7 +97,7 @@ class BSplineBasis(TensorBasis):
         super().__init__(SplineAxis(0, self.degree), dim, anisotropy)
 
     @property
-    def approximation_order(self) -> float:
+    def _approximation_order(self) -> float:
         return self.degree + 1
 
     def _options(self) -> list[str]:

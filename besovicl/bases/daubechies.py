@@ -120,7 +120,7 @@ class DaubechiesBasis(TensorBasis):
         super().__init__(DaubechiesAxis(0, self.order), dim, anisotropy)
 
     @property
-    def approximation_order(self) -> float:
+    def _approximation_order(self) -> float:
         return self.order
 
     def _options(self) -> list[str]:

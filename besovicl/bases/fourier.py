@@ -43,7 +43,7 @@ class FourierBasis(TensorBasis):
     49
     """
 
-    approximation_order = math.inf
+    _approximation_order = math.inf
 
     def __init__(self, *, dim: int | None = None, anisotropy: ArrayLike | None = None) -> None:
         super().__init__(FourierAxis(0), dim, anisotropy)

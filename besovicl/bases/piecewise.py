@@ -110,8 +110,8 @@ class PiecewiseBasis(Basis):
     def _refinement_step(self, level: int) -> Matrix:
         return self.basis._refinement_step(level)
 
-    def scaling(self) -> Scaling:
-        return dataclasses.replace(self.basis.scaling(), stable=False)
+    def _scaling(self) -> Scaling:
+        return dataclasses.replace(self.basis._scaling(), stable=False)
 
-    def log_counts(self, levels: Sequence[int]) -> tuple[Floats, Floats]:
-        return self.basis.log_counts(levels)
+    def _log_counts(self, levels: Sequence[int]) -> tuple[Floats, Floats]:
+        return self.basis._log_counts(levels)

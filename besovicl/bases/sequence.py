@@ -145,7 +145,7 @@ class SequenceBasis(Basis):
         require_affordable("This refinement matrix", "Use a lower level.", memory=24 * finer)
         return sparse.eye_array(finer, size, format="csr")
 
-    def scaling(self) -> Scaling:
+    def _scaling(self) -> Scaling:
         steps = [min(self._alpha)] if self.kind == "mixed" else self._alpha
         size = Envelope(Fraction(1), 1.0)
         return Scaling(
@@ -158,7 +158,7 @@ class SequenceBasis(Basis):
             fit_window=(16, 64),
         )
 
-    def log_counts(self, levels: Sequence[int]) -> tuple[Floats, Floats]:
+    def _log_counts(self, levels: Sequence[int]) -> tuple[Floats, Floats]:
         sizes = self._sizes(max(levels))
         fresh = [sizes[level] - sizes[level - 1] for level in levels]
         return (

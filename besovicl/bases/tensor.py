@@ -82,7 +82,7 @@ class TensorBasis(Basis):
         mask[tuple(slice(axis.size) for axis in self._axes(level - 1))] = False
         return mask.ravel()
 
-    def scaling(self) -> Scaling:
+    def _scaling(self) -> Scaling:
         growth, sum_abs, peak = (envelope.power(self.dim) for envelope in self._envelopes())
         return Scaling(
             sum((1 / ratio for ratio in self._ratios), Fraction(0)),
@@ -93,7 +93,7 @@ class TensorBasis(Basis):
             period=math.lcm(*(ratio.numerator for ratio in self._ratios)),
         )
 
-    def log_counts(self, levels: Sequence[int]) -> tuple[Floats, Floats]:
+    def _log_counts(self, levels: Sequence[int]) -> tuple[Floats, Floats]:
         repeats = {ratio: self._ratios.count(ratio) for ratio in set(self._ratios)}
 
         def log_size(level: int) -> float:

@@ -72,7 +72,7 @@ def _choose_range(ladder: Ladder, attention: str) -> tuple[Floats, bool]:
     The choice never looks at the slope.
     """
     prior = ladder.tasks.prior
-    period = min(4, prior.basis.scaling().period) if isinstance(prior.basis, ClosedForm) else 1
+    period = min(4, prior.basis._scaling().period) if isinstance(prior.basis, ClosedForm) else 1
     per_level = -2 * float(prior._amplitude_exponent) + float(prior._doubling) * prior._spiky  # doublings of n
     counts = [count for count in (4, 3, 2) if count % period == 0]
     axes = min(prior.dim, float(prior._doubling)) if max(prior.basis._anisotropy) == 1 else prior.dim

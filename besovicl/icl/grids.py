@@ -81,7 +81,7 @@ class Rule:
 
     @property
     def size(self) -> int:
-        return self.measure.rule_size(self.resolution) if self.resolution else int(2**self.log_count)
+        return self.measure._rule_size(self.resolution) if self.resolution else int(2**self.log_count)
 
     @property
     def _grid_law(self) -> ContinuousFactor | None:
@@ -116,7 +116,7 @@ class Rule:
                 yield Patch([x[:, None] for x in nodes], weights)
             return
         measure = self.measure
-        points, weights = measure.rule(self.resolution) if self.resolution else measure.scattered_rule(self.log_count)
+        points, weights = measure._rule(self.resolution) if self.resolution else measure._scattered_rule(self.log_count)
         for start, stop in max((own._chunks(len(points)) for own in self.maps), key=len):
             yield Patch([points[start:stop]], weights[start:stop])
 
@@ -133,7 +133,7 @@ def finer_rules(measure: Measure, maps: Sequence[FeatureMap], finest: FeatureMap
         known = [(max(cells, own), max(degree + 3, 15 // dim)) for own, degree in pieces[0]], False
     resolution, exact = known
     rule = Rule(measure, maps, resolution, exact=True)
-    finite = rule.size == measure.rule_size([(2 * cells, degree + 40) for cells, degree in resolution])
+    finite = rule.size == measure._rule_size([(2 * cells, degree + 40) for cells, degree in resolution])
     subsets = any(isinstance(own, TensorSubset) for own in maps)
     on_grid = rule.operations <= _REFINING_BUDGET or (dim <= _HIGHEST_GRID_DIM and bool(rule._grid_law or dim == 1))
     if finite or (exact and (on_grid or (not subsets and rule.operations <= 50 * _REFINING_BUDGET))):

@@ -139,7 +139,7 @@ def moments_of(features: FeatureMap, tasks: TaskFamily) -> tuple[Moments, Moment
     nested = level is not None and tasks.pool is None and isinstance(prior.basis, ClosedForm)
     blocks = [(tasks.measure, slice(0, tasks.dim), features, finest)]
     if is_separable(tasks) and isinstance(features, Separable) and isinstance(finest, Separable):
-        blocks = [(Measure([law]), axes, features.part(axes), finest.part(axes)) for law, axes in tasks.measure.blocks]
+        blocks = [(Measure([law]), axes, features.part(axes), finest.part(axes)) for law, axes in tasks.measure._blocks]
     for _, _, own, _ in blocks:
         require_dense_room(own.size)
     terms = components(tasks, [axes for _, axes, _, _ in blocks])

@@ -38,10 +38,10 @@ def _admissible_alphas(basis: Basis) -> list[tuple[float, ...]]:
     """Quarters that keep the tasks bounded and the basis unsaturated, simplest first."""
     low = Fraction(0)
     if isinstance(basis, ClosedForm):
-        low = basis.scaling().doubling * (basis.scaling().sum_abs.exponent - Fraction(1, 2))
+        low = basis._scaling().doubling * (basis._scaling().sum_abs.exponent - Fraction(1, 2))
     high = low + 3
-    if isinstance(basis, Saturating) and basis.approximation_order < math.inf:
-        high = min(high, Fraction(basis.approximation_order) / max(basis._anisotropy))
+    if isinstance(basis, Saturating) and basis._approximation_order < math.inf:
+        high = min(high, Fraction(basis._approximation_order) / max(basis._anisotropy))
     quarters = [Fraction(count, 4) for count in range(math.floor(4 * low) + 1, math.floor(4 * high) + 1)]
     ordered = sorted(quarters, key=lambda value: (value.denominator, value)) or [high]
     return [tuple(float(least * ratio) for ratio in basis._anisotropy) for least in ordered]

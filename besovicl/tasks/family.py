@@ -22,7 +22,7 @@ _DEFAULT_NOISE = UniformNoise(0.1)
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Prompts(Record):
-    """T prompts: contexts `x` (T, n, dim) and `y` (T, n); `query` (T, dim), its noisy `label` and noiseless `target`."""
+    """T prompts: contexts `x` (T, n, dim) and `y` (T, n); `query` (T, dim), noisy `label` and noiseless `target`."""
 
     x: Floats
     y: Floats

@@ -119,7 +119,7 @@ class Task:
     def __call__(self, points: ArrayLike) -> Floats:
         return np.asarray(self._batch.evaluate(as_points(points, self.dim))[0])
 
-    def on_coordinates(self, *coordinates: Floats) -> Floats:
+    def _on_coordinates(self, *coordinates: Floats) -> Floats:
         """The task as a function f(x1, ..., xd) of arrays that broadcast against each other."""
         columns = np.broadcast_arrays(*coordinates)
         return self(np.column_stack([column.ravel() for column in columns])).reshape(columns[0].shape)

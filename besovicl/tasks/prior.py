@@ -191,7 +191,7 @@ class SequencePrior(Prior):
         inner = basis._unsorted() if isinstance(basis, Basis) else basis
         require_instance("basis", inner, SequenceBasis, "SequenceBasis([1, 2, 4])")
         assert isinstance(inner, SequenceBasis)
-        super().__init__(basis, Fraction(1), inner.scaling().doubling, log_power, depth, law)
+        super().__init__(basis, Fraction(1), inner._scaling().doubling, log_power, depth, law)
 
     def __repr__(self) -> str:
         return f"SequencePrior({self.basis!r}, {self._options()})"

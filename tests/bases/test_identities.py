@@ -126,10 +126,10 @@ def test_the_supremum_bounds_every_point_and_is_nearly_reached(basis, step):
     assert 0.97 * found.value <= seen <= found.value * (1 + 1e-9)
 
 
-@pytest.mark.parametrize("basis", [basis for basis, _ in FAMILIES if hasattr(basis, "scaling")], ids=repr)
+@pytest.mark.parametrize("basis", [basis for basis, _ in FAMILIES if hasattr(basis, "_scaling")], ids=repr)
 def test_closed_forms_bound_what_is_measured(basis):
-    scaling, levels = basis.scaling(), range(basis.first_level, basis.first_level + 4)
-    for level, log_cells, log_fresh in zip(levels, *basis.log_counts(levels), strict=True):
+    scaling, levels = basis._scaling(), range(basis.first_level, basis.first_level + 4)
+    for level, log_cells, log_fresh in zip(levels, *basis._log_counts(levels), strict=True):
         features, fresh = basis.at(level), basis._fresh(level)
         assert 2**log_fresh == pytest.approx(features.size if fresh is None else fresh.sum())
         values = np.abs(dense(features.design(points_of(basis, level, 200))))
