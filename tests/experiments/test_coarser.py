@@ -44,9 +44,12 @@ def test_the_best_size_is_chosen_by_median_at_each_number_of_tasks():
     assert sweep.medians("splines", size=8)[10].value == 3
 
 
-def test_the_stored_risk_on_true_features_ends_at_the_exact_optimum():
+def test_the_stored_risk_on_true_features_ends_at_the_exact_risk_of_a_constrained_fit():
     stored, family = load_result("coarser").record, coarser_family()
-    best = bi.exact_risk(family.prior.basis.at(DEPTH), family, n=stored.n, attention="optimal").value
+    features = family.prior.basis.at(DEPTH)
+    # The free optimum is not symmetric here, so it is out of the constrained fit's reach.
+    fit = bi.pretrain_attention(features, family, n=stored.n, prompts=8192, constrained=True)
+    best = bi.exact_risk(features, family, n=stored.n, attention=fit.matrix).value
     assert list(stored.medians("true").values())[-1].value == pytest.approx(best, rel=0.05)
     with new_figure() as (_, (ax,)):
         plot_coarser(ax, stored)
