@@ -7,10 +7,18 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from kernels import SPLINES, sample_gram
-from timing import best_time, peak_bytes, print_table, require_agreement, seconds, show_bytes, show_time
 
 import besovicl as bi
+from tests.benchmarks.kernels import SPLINES, sample_gram
+from tests.benchmarks.timing import (
+    best_time,
+    peak_bytes,
+    print_table,
+    require_agreement,
+    seconds,
+    show_bytes,
+    show_time,
+)
 
 SIZES = 10**6, 10**7
 CSV_FEATURES = bi.BSplineBasis(3, dim=2).at(6)
@@ -59,7 +67,7 @@ def from_csv():
                 for block in np.array_split(digits, 100):
                     file.writelines(f"0.{a:06},0.{b:06}\n" for a, b in block.tolist())
             np.save(f"{path}.npy", digits / 10**6)
-            results.append(map(float, subprocess.check_output([sys.executable, __file__, path]).split()))
+            results.append(map(float, subprocess.check_output([sys.executable, "-m", __name__, path]).split()))
     return row("d = 2, degree 3, level 6, read from CSV", *zip(*results, strict=True))
 
 
@@ -75,7 +83,4 @@ def main():
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        measure_csv(sys.argv[1])
-    else:
-        main()
+    measure_csv(sys.argv[1])

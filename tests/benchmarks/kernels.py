@@ -6,9 +6,9 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.interpolate import BSpline, NdBSpline
 from scipy.sparse.linalg import eigsh
-from timing import best_time, peak_bytes, print_table, require_agreement, show_bytes, show_time
 
 import besovicl as bi
+from tests.benchmarks.timing import best_time, peak_bytes, print_table, require_agreement, show_bytes, show_time
 
 POINTS = 10**6
 SPLINES = [(1, 3, 10), (2, 3, 6), (3, 2, 4)]  # dimension, degree, level
@@ -113,7 +113,3 @@ def rows():
 
 def main():
     print_table(["Work", "besovicl", "SciPy", "Speed-up", "Target", "Difference", "Our peak memory"], rows())
-
-
-if __name__ == "__main__":
-    main()

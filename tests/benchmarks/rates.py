@@ -1,4 +1,4 @@
-"""CPU time to solve the reference bounds. Run from the repository root: python -m tests.benchmarks.rates"""
+"""CPU time to solve the reference bounds."""
 
 import statistics
 import time
@@ -16,7 +16,3 @@ def main():
             seconds.append(time.process_time() - start)
             print(f"{case['id']:<22}{form:<7}{seconds[-1]:.3f} s")
     print(f"median {statistics.median(seconds):.3f} s, longest {max(seconds):.3f} s")
-
-
-if __name__ == "__main__":
-    main()

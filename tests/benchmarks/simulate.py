@@ -1,4 +1,4 @@
-"""Time `simulate_risk` beside vectorised NumPy: python -m tests.benchmarks.simulate
+"""Time `simulate_risk` beside vectorised NumPy.
 
 Both sides draw their own tasks, inputs and noise, and are given the attention matrix.
 """
@@ -71,7 +71,3 @@ def main():
         work = f"Simulating {PROMPTS:,} prompts of {N_POINTS} points, {label}"
         rows.append([work, show_time(own), show_time(peer), f"{peer / own:.1f}", *memory, f"{difference:.0e}"])
     print_table(["Work", "besovicl", "NumPy", "Speed-up", "Memory", "NumPy's memory", "Difference"], rows)
-
-
-if __name__ == "__main__":
-    main()

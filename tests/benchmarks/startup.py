@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 
-from timing import print_table, seconds, show_time
+from tests.benchmarks.timing import print_table, seconds, show_time
 
 RUNS = 3
 ANSWERS = [
@@ -68,7 +68,3 @@ def rows():
 
 def main():
     print_table(["Command", "Time", "CPU time", "Target"], rows())
-
-
-if __name__ == "__main__":
-    main()
