@@ -20,13 +20,12 @@ if TYPE_CHECKING:
 
 __all__ = ["SAMPLERS", "TrainingCurves", "TrainingSweep", "training_curves", "training_sweep"]
 
-PRESETS = ("quick", "medium", "paper")
+PRESETS = ("quick", "paper")
 _REVISION = "1"
 _LEARNING_RATE = 0.02
 _LEAST_N_FOR_TWO_THREADS = 256  # below it, a second thread mostly waits, and on a busy machine it waits long
 _CURVE_SETTINGS = {
     "quick": Setting(width=32, n=32, tasks=256, epochs=15, test_prompts=256),
-    "medium": Setting(width=32, n=64, tasks=256, epochs=50, test_prompts=1024),
     "paper": Setting(width=32, n=512, tasks=512, epochs=50, test_prompts=512),
 }
 # The setting, the values that each axis takes in turn, and the number of seeds.
@@ -35,11 +34,6 @@ _SWEEPS: dict[str, tuple[Setting, dict[str, tuple[int, ...]], int]] = {
         Setting(width=16, n=32, tasks=128, epochs=10, test_prompts=256),
         {"width": (4, 16, 32), "n": (8, 32, 64), "tasks": (32, 128, 512)},
         1,
-    ),
-    "medium": (
-        Setting(width=32, n=64, tasks=256, epochs=50, test_prompts=1024),
-        {"width": (8, 16, 32, 64), "n": (16, 32, 64, 128, 256), "tasks": (64, 128, 256, 512, 1024)},
-        5,
     ),
     "paper": (
         Setting(width=32, n=512, tasks=512, epochs=50, test_prompts=1024),

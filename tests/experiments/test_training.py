@@ -79,10 +79,10 @@ def test_each_stored_result_names_its_origin_and_survives_saving(name, tmp_path)
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
-def test_the_stored_figures_cover_the_preset_that_they_name(sampler):
+def test_the_stored_figures_cover_the_paper_preset(sampler):
     stored = load_result(f"figure3-{sampler}")
     sweep, curves = stored.record, load_result(f"figure2-{sampler}").record
-    centre, axes, seeds = training._SWEEPS[stored.command.split("--preset ")[1].split()[0]]
+    centre, axes, seeds = training._SWEEPS["paper"]
     assert (sweep.setting, curves.setting, seeds) == (centre, training._CURVE_SETTINGS["paper"], 5)
     assert len(sweep.runs) == len(MODELS) * seeds * (sum(map(len, axes.values())) - 2)
     with new_figure(1, 3) as (_, panels):

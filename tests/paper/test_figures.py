@@ -199,7 +199,8 @@ def test_stored_figures_say_so_and_name_their_origin(kind, draw):
     assert all(origin["command"] == results.load_result(name).command for name, origin in origins.items())
     caption = drawn.figure.get_supxlabel()
     assert "STORED RESULTS" in caption
-    assert ("REDUCED" in caption) == any("--preset paper" not in origin["command"] for origin in origins.values())
+    assert "REDUCED" not in caption
+    assert all("--preset paper" in origin["command"] for origin in origins.values())
     if kind == "figure3":
         centre = {key: drawn.description["configuration"]["settings"]["line"][key] for key in ("width", "n")}
         T, loss = drawn.columns("tasks", "test_loss", sampler="line", model="softmax", **centre)

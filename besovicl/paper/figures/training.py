@@ -115,13 +115,10 @@ def _stored(names: list[str], draw: Callable[[Sequence[Any], list[Axes]], Conten
     results = {name: load_result(name) for name in names}
     content = draw([result.record for result in results.values()], axes)
     origins = {name: {"command": result.command, "hardware": result.hardware} for name, result in results.items()}
-    smaller = ["--preset paper" not in result.command for result in results.values()]
-    which = "the" if all(smaller) else "some"
     return dataclasses.replace(
         content,
         configuration={**content.configuration, "results": origins},
         stored="drawn from runs shipped with besovicl, not trained again.",
-        reduced=f"{which} stored runs are smaller than the full experiment." if any(smaller) else None,
     )
 
 

@@ -26,7 +26,7 @@ def _experiment(name: str, runs: Path, workers: int, options: dict[str, Any]) ->
 
 def remake(
     names: Annotated[list[str], typer.Argument(help=f"Any of {', '.join(NAMES)}.")],
-    preset: Annotated[str, typer.Option(help="quick, medium or paper.")] = "paper",
+    preset: Annotated[str, typer.Option(help="quick or paper.")] = "paper",
     device: Annotated[str, typer.Option(help="cpu, cuda or cuda:INDEX.")] = "cpu",
     workers: Annotated[int, typer.Option(help="Processes for Figure 3 and the coarser basis.")] = 1,
     out: Annotated[Path, typer.Option(help="The folder for NAME.json, and for the runs to resume.")] = Path("results"),
