@@ -27,8 +27,12 @@ _FAMILIES = list(_BASES)[:4]
 _DENSITIES = {"1": "uniform", "1 + sin(2*pi*x)/2": r"$1 + \sin(2\pi x)/2$", "6*x*(1 - x)": "$6x(1 - x)$"}
 
 
-@functools.cache
 def _report(name: str, density: str = "1", alpha: float = 1) -> AssumptionReport:
+    return _checked(name, density, alpha)  # a cache tells a default from the same value passed in
+
+
+@functools.cache
+def _checked(name: str, density: str, alpha: float) -> AssumptionReport:
     basis, measure = _BASES[name], Uniform() if density == "1" else Density(density)
     return check_assumptions(basis, measure, BesovPrior(basis, alpha=alpha), levels=_LAST_LEVEL)
 
