@@ -60,7 +60,7 @@ def _affordable(features: FeatureMap, measure: Measure) -> bool:
         return False
     resolution = _resolution(features)
     count = measure._rule_size(resolution)
-    if count == measure._rule_size([(2 * cells, degree) for cells, degree in resolution]):  # a sample
+    if measure._is_finite:
         tied = any(
             isinstance(factor, PointSet) and factor.has_fewer_distinct_than(_POINTS_A_FUNCTION * part.size)
             for part, law, _ in _blocks(features, measure)

@@ -98,8 +98,7 @@ def integrate_products(features: FeatureMap, other: FeatureMap, measure: Measure
             return weighted_gram(features, other, rule), None
     resolution, exact = known_resolution(features, other) or ([(1, 0)] * measure.dim, False)
     count = measure._rule_size(resolution)
-    finite = count == measure._rule_size([(2 * cells, degree + 40) for cells, degree in resolution])
-    if finite or (exact and (measure.dim in _GRID_DEGREES or count <= _MOST_POINTS)):
+    if measure._is_finite or (exact and (measure.dim in _GRID_DEGREES or count <= _MOST_POINTS)):
         _require_room(features, other, count)
         return weighted_gram(features, other, measure._rule(resolution)), None
     if not known_resolution(features, other) and (rules := _rules_around_breaks(features, other, measure)):

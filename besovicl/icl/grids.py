@@ -133,10 +133,9 @@ def finer_rules(measure: Measure, maps: Sequence[FeatureMap], finest: FeatureMap
         known = [(max(cells, own), max(degree + 3, 15 // dim)) for own, degree in pieces[0]], False
     resolution, exact = known
     rule = Rule(measure, maps, resolution, exact=True)
-    finite = rule.size == measure._rule_size([(2 * cells, degree + 40) for cells, degree in resolution])
     subsets = any(isinstance(own, TensorSubset) for own in maps)
     on_grid = rule.operations <= _REFINING_BUDGET or (dim <= _HIGHEST_GRID_DIM and bool(rule._grid_law or dim == 1))
-    if finite or (exact and (on_grid or (not subsets and rule.operations <= 50 * _REFINING_BUDGET))):
+    if measure._is_finite or (exact and (on_grid or (not subsets and rule.operations <= 50 * _REFINING_BUDGET))):
         yield rule
         return
     log_count = max(_LEAST_LOG_SCATTERED, (16 * features.size).bit_length())

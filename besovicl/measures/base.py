@@ -26,6 +26,11 @@ class Measure:
         return [(factor, slice(stop - factor.dim, stop)) for factor, stop in zip(self.factors, stops, strict=True)]
 
     @property
+    def _is_finite(self) -> bool:
+        """Whether the law is made of samples alone, so that its rule is exact at any resolution."""
+        return not any(isinstance(factor, ContinuousFactor) for factor in self.factors)
+
+    @property
     def bounds(self) -> DensityBounds | None:
         """Bounds on the normalised density, or None for a law that has no density."""
         parts = [factor.bounds for factor in self.factors if isinstance(factor, ContinuousFactor)]
