@@ -1,6 +1,5 @@
 """What every command prints and returns."""
 
-import json
 import sys
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
@@ -8,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from besovicl.reports.text import printable, versioned
+from besovicl.reports.text import printable, report_json
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
 
@@ -23,7 +22,7 @@ class ExitStatus(IntEnum):
 
 
 def print_json(kind: str, content: Mapping[str, Any]) -> None:
-    print(json.dumps(versioned(kind, content), indent=2, allow_nan=False))
+    print(report_json(kind, content), end="")
 
 
 def print_view(view: Any) -> None:

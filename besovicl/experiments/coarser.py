@@ -10,6 +10,7 @@ from besovicl.bases.bspline import BSplineBasis
 from besovicl.errors import require_choice
 from besovicl.experiments.coarser_records import CoarserRun, CoarserSweep
 from besovicl.experiments.coarser_tasks import DEPTH, coarser_family
+from besovicl.experiments.training import PRESETS
 from besovicl.experiments.training_tasks import TEST, TRAINING, mean_label_errors, stream
 from besovicl.icl import predict, pretrain_attention
 from besovicl.sweeps import grid, run_sweep
@@ -71,7 +72,7 @@ def coarser_sweep(
     progress: bool = False,
 ) -> CoarserSweep:
     """Risk against T on learned features, the true ones and splines. Finished runs are kept in `directory`."""
-    shared, counts, seeds = _SWEEPS[require_choice("preset", preset, tuple(_SWEEPS))]
+    shared, counts, seeds = _SWEEPS[require_choice("preset", preset, PRESETS)]
     from besovicl.networks.runtime import as_device
 
     runs = [run | shared | {"device": str(as_device(device))} for run in grid(tasks=counts[::-1], seed=range(seeds))]

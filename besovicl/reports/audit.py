@@ -7,6 +7,7 @@ from rich.text import Text
 
 from besovicl.reports.audit_records import Audit, Claim, Verdict
 from besovicl.reports.prose import plain_text
+from besovicl.reports.terminal import labelled
 
 _STYLES = {
     Verdict.CONFIRMED: "green",
@@ -20,12 +21,7 @@ def _claim(claim: Claim, in_full: bool) -> list[RenderableType]:
     rows = {"printed": claim.printed, "derived": claim.derived, "effect": claim.consequence}
     if in_full:
         rows |= {"checked": f"{claim.checked} Evidence: {claim.evidence}.", "given": claim.given}
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
-    for label, prose in rows.items():
-        if prose:
-            table.add_row(label, Text(plain_text(prose)))
+    table = labelled((label, plain_text(prose)) for label, prose in rows.items() if prose)
     title = Text.assemble((f"{claim.where} ({claim.id}): ", "bold"), (claim.verdict.value, _STYLES[claim.verdict]))
     return [title, table, ""]
 

@@ -7,19 +7,11 @@ from rich.text import Text
 
 from besovicl.assumptions.report import AssumptionReport
 from besovicl.reports.check_wording import conclusion, findings, level_rows, setting
+from besovicl.reports.terminal import labelled
 from besovicl.reports.text import printable
 from besovicl.results import Status
 
 _STYLES = {Status.HOLDS: "green", Status.FAILS: "bold red", Status.INCONCLUSIVE: "yellow"}
-
-
-def _labelled(rows: list[tuple[str, str]]) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
-    for label, text in rows:
-        table.add_row(Text(label), Text(printable(text)))
-    return table
 
 
 def _checks(report: AssumptionReport) -> Table:
@@ -45,8 +37,8 @@ def _levels(report: AssumptionReport) -> Table:
 
 def check_view(report: AssumptionReport) -> RenderableType:
     """The verdict comes last, where a terminal leaves the reader."""
-    parts: list[RenderableType] = [_labelled(setting(report)), "", _levels(report), "", _checks(report), ""]
+    parts: list[RenderableType] = [labelled(setting(report)), "", _levels(report), "", _checks(report), ""]
     if remarks := findings(report):
-        parts += [_labelled(remarks), ""]
+        parts += [labelled(remarks), ""]
     verdict, rows = conclusion(report)
-    return Group(*parts, Text(verdict, f"bold {_STYLES[report.status]}"), _labelled(rows))
+    return Group(*parts, Text(verdict, f"bold {_STYLES[report.status]}"), labelled(rows))

@@ -1,7 +1,6 @@
 """Templates, and the folder that a report is written to."""
 
 import functools
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from markupsafe import Markup
 from besovicl._version import __version__
 from besovicl.errors import InputError
 from besovicl.reports.latex import latex_prose, latex_text
-from besovicl.reports.text import printable, versioned
+from besovicl.reports.text import printable, report_json
 from besovicl.sweeps.atomic import write_atomically
 
 _LATEX_MARKS = {"block": ("<%", "%>"), "variable": ("<<", ">>"), "comment": ("<#", "#>")}
@@ -58,7 +57,7 @@ def require_folder(folder: Path) -> None:
 
 def write_report(folder: Path, kind: str, content: Mapping[str, Any], *, html: str, latex: str) -> list[Path]:
     """Write KIND.html, KIND.json and KIND.tex, replacing any earlier ones."""
-    texts = {"html": html, "json": json.dumps(versioned(kind, content), indent=2, allow_nan=False) + "\n", "tex": latex}
+    texts = {"html": html, "json": report_json(kind, content), "tex": latex}
     folder.mkdir(parents=True, exist_ok=True)
     files = {folder / f"{kind}.{suffix}": text for suffix, text in texts.items()}
     for file, text in files.items():

@@ -1,5 +1,6 @@
 """Rules that all views share."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,7 +14,7 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
 
 
-def versioned(kind: str, content: Mapping[str, Any]) -> dict[str, Any]:
-    """Label a JSON report with its format, so that later releases can tell what they are reading."""
+def report_json(kind: str, content: Mapping[str, Any]) -> str:
+    """A report as strict JSON, labelled with its format so that later releases can tell what they are reading."""
     header = {"format": f"besovicl.{kind}", "format_version": REPORT_FORMAT_VERSION, "besovicl_version": __version__}
-    return header | dict(content)
+    return json.dumps(header | dict(content), indent=2, allow_nan=False) + "\n"

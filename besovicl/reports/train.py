@@ -1,6 +1,5 @@
 """The terminal view of a training run, and its files."""
 
-import json
 from pathlib import Path
 
 from rich import box
@@ -8,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from besovicl.experiments.training_report import TrainReport
-from besovicl.reports.text import versioned
+from besovicl.reports.text import report_json
 from besovicl.sweeps import write_atomically
 
 _MODELS = {"linear": "(a) linear attention", "softmax": "(b) softmax attention", "full": "(c) full transformer"}
@@ -52,8 +51,7 @@ def save_train_report(report: TrainReport, folder: Path) -> None:
     from besovicl.plots.style import new_figure, save_figure
     from besovicl.plots.training import plot_training_curves
 
-    text = json.dumps(versioned("train", report.to_dict()), indent=2, allow_nan=False)
-    write_atomically(folder / "train.json", f"{text}\n".encode())
+    write_atomically(folder / "train.json", report_json("train", report.to_dict()).encode())
     with new_figure() as (figure, (ax,)):
         plot_training_curves(ax, report.history)
         save_figure(figure, folder / "curves.png")

@@ -1,6 +1,7 @@
 """`besovicl figures`."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,20 +11,13 @@ from besovicl.cli.output import ExitStatus, JsonFlag, print_error, print_json, p
 from besovicl.reports.text import printable
 
 if TYPE_CHECKING:
-    from rich.table import Table
-
     from besovicl.paper.figures import FigureOutcome, FigureSet
 
 
-def _table(rows: list[tuple[str, str]]) -> "Table":
-    from rich.table import Table
+def _print_rows(rows: Iterable[tuple[str, str]]) -> None:
+    from besovicl.reports.terminal import labelled
 
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    for row in rows:
-        table.add_row(*row)
-    return table
+    print_view(labelled(rows, label_style=""))
 
 
 def _state(figure: "FigureOutcome") -> str:
@@ -33,7 +27,7 @@ def _state(figure: "FigureOutcome") -> str:
 
 
 def _print_summary(done: "FigureSet") -> None:
-    print_view(_table([(figure.name, _state(figure)) for figure in done.figures]))
+    _print_rows((figure.name, _state(figure)) for figure in done.figures)
     drawn = [figure for figure in done.figures if figure.files]
     print(f"\nDrew {len(drawn)} of {len(done.figures)} in {printable(done.folder)}, each as PDF, PNG, CSV and JSON.")
     if done.preset == "quick" and any(figure.reduced for figure in drawn):
@@ -65,7 +59,7 @@ def figures(
         if json:
             print_json("figure-list", {"figures": dict(FIGURES)})
         else:
-            print_view(_table(list(FIGURES.items())))
+            _print_rows(FIGURES.items())
         return
     done = draw_figures(names or None, out=out, preset=preset, device=device, workers=workers, progress=True)
     if json:

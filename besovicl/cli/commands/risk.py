@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import hashlib
-import json as json_module
 import sys
 import tempfile
 from pathlib import Path
@@ -14,7 +13,7 @@ from typer import Option
 from besovicl.cli.output import JsonFlag, print_json, print_view, print_written
 from besovicl.cli.setting import SettingOptions, numbers, takes_setting
 from besovicl.errors import InputError, require_choice, require_integer
-from besovicl.reports.text import versioned
+from besovicl.reports.text import report_json
 
 if TYPE_CHECKING:
     from besovicl.bases.basis import Basis
@@ -68,8 +67,7 @@ def _save(study: "RiskStudy", picture: Path, folder: Path | None) -> None:
     from besovicl.plots.style import new_figure, save_figure
 
     if folder is not None:
-        text = json_module.dumps(versioned("risk", study.to_dict()), indent=2, allow_nan=False)
-        (folder / "risk.json").write_text(text + "\n", encoding="utf-8")
+        (folder / "risk.json").write_text(report_json("risk", study.to_dict()), encoding="utf-8")
     with new_figure(2, 2) as (figure, axes):
         plot_risk_study(axes, study)
         save_figure(figure, picture)

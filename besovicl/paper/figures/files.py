@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from matplotlib.figure import Figure
 
 from besovicl.paper.figures.recipe import Content, Job, Recipe, Row
 from besovicl.plots.style import new_figure
-from besovicl.reports.text import versioned
+from besovicl.reports.text import report_json
 from besovicl.results import plain
 from besovicl.sweeps import write_atomically
 
@@ -56,8 +55,7 @@ def write_figure(name: str, recipe: Recipe, job: Job, folder: Path) -> Content:
         files = {suffix: _picture(figure, suffix) for suffix in ("pdf", "png")}
     description = {"name": name, "summary": recipe.summary, "preset": job.preset}
     description |= plain({key: value for key, value in vars(content).items() if key != "rows"})
-    text = json.dumps(versioned("figure", description), indent=2, allow_nan=False)
-    files |= {"csv": _csv(content.rows), "json": f"{text}\n".encode()}
+    files |= {"csv": _csv(content.rows), "json": report_json("figure", description).encode()}
     for suffix in SUFFIXES:
         write_atomically(folder / f"{name}.{suffix}", files[suffix])
     return content
