@@ -10,10 +10,11 @@ from besovicl._core.records import Check, Evidence, Status
 from besovicl.checker.balls import Point, UndefinedError
 from besovicl.checker.courses import FAR, SIZE, Reach
 from besovicl.checker.evaluator import Evaluator
+from besovicl.checker.mending import directions, moved
 from besovicl.checker.paths import courses
 from besovicl.checker.question import Question
 from besovicl.checker.samples import parameter_values
-from besovicl.checker.witness import NAME, DisagreementError, directions, moved
+from besovicl.checker.witness import NAME, DisagreementError
 from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
 

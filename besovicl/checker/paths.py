@@ -56,7 +56,7 @@ def _satisfies(course: Course, relation: Relation) -> bool:
     if "~" not in relation.sign:
         return bool(holds_at_last(course, relation, {}))
     trend = course.follow(relation.left, relation.right, {}).trend
-    return trend is Trend.LEVEL or (trend is Trend.FALLS and relation.sign == "<~")
+    return (trend is Trend.LEVEL and not relation.is_negligible) or (trend is Trend.FALLS and relation.sign == "<~")
 
 
 def _between_variables(question: Question) -> list[Relation]:

@@ -1,20 +1,19 @@
 """The numerical witness: hold a rate, or a comparison of orders, against the formulas as they were parsed."""
 
 import itertools
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import sympy
 from sympy import Expr
 
 from besovicl._core.records import Check, Evidence, Status
-from besovicl.checker.balls import Point, UndefinedError
+from besovicl.checker.balls import Point
 from besovicl.checker.courses import FAR, REACHES, SIZE, Course, Reach, Reading, Trend
-from besovicl.checker.evaluator import Enclosure
+from besovicl.checker.joint import can_meet_together
+from besovicl.checker.mending import Moves, broken_constraint, directions, last_log, moved
 from besovicl.checker.paths import PATHS_PER_LEADER, comparison, courses, holds_at_last
 from besovicl.checker.question import Answer, Question
 from besovicl.checker.samples import is_allowed, parameter_values
-from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
 
 NAME = "numerical witness"
@@ -27,32 +26,11 @@ _FAST_FACTORS = (SIZE, sympy.exp(SIZE / 8))
 _CONSTANT_FACTORS = (sympy.Rational(21, 20), sympy.Integer(2))
 # A nearby tuning is followed through all sizes only if it lowers the logarithm of the bound by this much at the last.
 _PROMISING = 0.7
-_REPAIRS = (sympy.Integer(2), sympy.Integer(16), sympy.Integer(10**4), sympy.Integer(10**12), sympy.exp(300))
-_MOST_DESCENT_STEPS = 12
 _UNCHANGED = 1e-3
-
-Moves = Mapping[Expr, Expr]
-"""A factor for each of some tuning variables."""
 
 
 class DisagreementError(Exception):
     """The formulas contradict what was to be confirmed. The message says where."""
-
-
-def moved(tuning: Point, moves: Moves) -> Point:
-    scaled = {symbol: sympy.Mul(tuning[symbol], factor, evaluate=False) for symbol, factor in moves.items()}
-    return {**tuning, **scaled}
-
-
-def directions(variables: Sequence[Expr], factor: Expr, most_moved: int) -> Iterator[Moves]:
-    """Every way of multiplying or dividing up to `most_moved` variables by the factor, and all of them at once."""
-    both_ways = (factor, 1 / factor)
-    for count in range(1, min(most_moved, len(variables)) + 1):
-        for chosen in itertools.combinations(variables, count):
-            for factors in itertools.product(both_ways, repeat=count):
-                yield dict(zip(chosen, factors, strict=True))
-    if len(variables) > most_moved:
-        yield from (dict.fromkeys(variables, way) for way in both_ways)
 
 
 def _nearby(question: Question, reach: Reach) -> Iterator[Moves]:
@@ -63,13 +41,6 @@ def _nearby(question: Question, reach: Reach) -> Iterator[Moves]:
         yield from directions(question.tune, factor, 1)
     for factor in _CONSTANT_FACTORS:
         yield from directions([symbol for symbol in question.tune if symbol in question.in_exponents], factor, 1)
-
-
-def _last_log(course: Course, top: Expr, bottom: Expr, tuning: Point, reach: Reach) -> Enclosure:
-    try:
-        return course.evaluator(reach).log_ratio(top, bottom, course.point(reach, 2, tuning))
-    except UndefinedError:
-        return Enclosure()
 
 
 def _stays_allowed(course: Course, tuning: Point, moves: Moves, reach: Reach) -> bool:
@@ -87,7 +58,7 @@ def _stays_allowed(course: Course, tuning: Point, moves: Moves, reach: Reach) ->
             if not holds:
                 return False
             continue
-        before, after = (_last_log(course, relation.left, relation.right, item, reach) for item in (tuning, nearby))
+        before, after = (last_log(course, relation.left, relation.right, item, reach) for item in (tuning, nearby))
         if not after.upper <= max(before.lower, 0) + _UNCHANGED:
             return False
         if relation.sign != "<~" and not after.lower >= min(before.upper, 0) - _UNCHANGED:
@@ -97,62 +68,6 @@ def _stays_allowed(course: Course, tuning: Point, moves: Moves, reach: Reach) ->
 
 def _is_positive(course: Course, formula: Expr, tuning: Point, reach: Reach) -> bool:
     return course.evaluator(reach).sign(formula, sympy.S.Zero, course.point(reach, 2, tuning)) == 1
-
-
-def _repairs(course: Course, relation: Relation, tuning: Point, reach: Reach) -> Iterator[Moves]:
-    """Constant factors that may mend an inequality: first those of the size of its excess, then larger ones."""
-    variables = [symbol for symbol in course.question.tune if symbol in relation.symbols]
-    excess = sympy.log(relation.left / relation.right, evaluate=False)
-    try:
-        size = course.evaluator(reach).value(excess, course.point(reach, 2, tuning), literal=True).upper
-    except UndefinedError:
-        size = math.nan
-    small = [sympy.exp(multiple * sympy.Rational(size)) for multiple in (1, 4, 64)] if 0 < size < 1 else []
-    for factor in (*small, *_REPAIRS):
-        yield from directions(variables, factor, 1)
-    yield from _descent(course, relation, tuning, reach, variables)
-
-
-def _descent(course: Course, relation: Relation, tuning: Point, reach: Reach, variables: list[Expr]) -> Iterator[Moves]:
-    """Lower the excess one variable at a time. A sum on the left may need a different factor on each."""
-    moves = dict.fromkeys(variables, sympy.S.One)
-    for _ in range(_MOST_DESCENT_STEPS if variables else 0):
-        steps = (step for factor in _REPAIRS[:3] for step in directions(variables, factor, 1))
-        trials = [{symbol: factor * step.get(symbol, 1) for symbol, factor in moves.items()} for step in steps]
-        moves = min(
-            trials,
-            key=lambda trial: _last_log(course, relation.left, relation.right, moved(tuning, trial), reach).upper,
-        )
-        yield moves
-
-
-def _costs_a_constant(course: Course, relation: Relation, tuning: Point, reach: Reach) -> bool:
-    """Whether constant factors on the tuning mend a broken inequality without raising the bound by a power."""
-    bound, one = course.question.bound, sympy.S.One
-    for moves in _repairs(course, relation, tuning, reach):
-        mended = moved(tuning, moves)
-        holds, seen_at = comparison(course, relation, mended)
-        if holds:
-            # A factor counts as constant only beside the size at which the sides could be told apart.
-            judged_at = max(reach, seen_at, key=REACHES.index)
-            before, after = (_last_log(course, bound, one, item, judged_at) for item in (tuning, mended))
-            if not after.lower > before.upper + judged_at.sizes[-1] / 100:  # The logarithm of n^(1/100).
-                return True
-    return False
-
-
-def broken_constraint(course: Course, tuning: Point, reach: Reach) -> Relation | None:
-    """A constraint that the tuning breaks by more than a constant factor can mend."""
-    for relation in course.question.subject_to:
-        is_exact = relation.sign in ("<", "<=")
-        if is_exact and holds_at_last(course, relation, tuning) is not False:
-            continue
-        trend = course.follow(relation.left, relation.right, tuning).trend
-        if trend is Trend.RISES or (trend is Trend.FALLS and relation.sign in ("=", "~")):
-            return relation
-        if is_exact and not _costs_a_constant(course, relation, tuning, reach):
-            return relation
-    return None
 
 
 def kept_drifts(course: Course, condition: Expr) -> Iterator[Course]:
@@ -226,6 +141,8 @@ class Witness:
         relation = broken_constraint(course, tuning, reach)
         if relation is not None:
             raise DisagreementError(f"the tuning breaks {format_rate(relation.to_sympy())} {course}")
+        if can_meet_together(course, tuning) is False:
+            raise DisagreementError(f"no tuning of this order was found to meet all the constraints at once {course}")
 
     def _same_order(self, course: Course, answer: Answer) -> Reading:
         reading = course.follow(course.question.bound, answer.rate, answer.choice)
@@ -242,7 +159,7 @@ class Witness:
         bound, reach = course.question.bound, reading.reach
         for moves in _nearby(course.question, reach):
             nearby = moved(answer.choice, moves)
-            if not _last_log(course, bound, answer.rate, nearby, reach).upper < reading.logs[-1].lower - _PROMISING:
+            if not last_log(course, bound, answer.rate, nearby, reach).upper < reading.logs[-1].lower - _PROMISING:
                 continue
             if not _stays_allowed(course, answer.choice, moves, reach) or not _is_positive(
                 course, bound, nearby, reach

@@ -28,6 +28,7 @@ _FLIPPED = {">": "<", ">=": "<=", ">~": "<~"}
 # The signs of a display, as the five that a relation may have.
 _SIGNS = {":=": "=", "=:": "=", "approx": "~", "sim": "~", "<<": "<~", ">>": ">~"}
 _ORDER_SIGNS = {"O": "<~", "Omega": ">~", "Theta": "~"}
+MUCH_LESS = Reading("chain", "≪", "≪ and ≫ are read as ≲ and ≳, which allow the two sides to have one order.")
 _LONGEST_LISTED = len(r"\varepsilon")
 _EVERY_NUMBER = re.compile(r"\\mathbb\{[RNZ]\}(?:[_^]\{?(?:\+|>0|\\geq?0)\}?)?")
 
@@ -280,11 +281,15 @@ def relations_of(chain: Chain, vocabulary: Vocabulary) -> list[Relation]:
             continue
         left, right = (_formula(side, vocabulary, None) for side in (link.left, link.right))
         sign = _SIGNS.get(link.sign, link.sign)
+        is_negligible = link.sign in ("<<", ">>")
+        if is_negligible and MUCH_LESS not in vocabulary.readings:
+            vocabulary.readings.append(MUCH_LESS)
         if right.order:
             sign = {"<": "<~", ">": ">~"}.get(sign[0], _ORDER_SIGNS[right.order])
         elif any(reading.kind == "order" for reading in left.readings + right.readings):
             sign = {"<": "<~", ">": ">~"}.get(sign[0], "~")
-        relations.append(_relation(left.expression, sign, right.expression))
+        relation = _relation(left.expression, sign, right.expression)
+        relations.append(dataclasses.replace(relation, is_negligible=is_negligible))
     return relations
 
 

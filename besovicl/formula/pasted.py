@@ -15,7 +15,7 @@ from besovicl.formula.chains import Chain, Link, split_chains
 from besovicl.formula.definitions import definition_of
 from besovicl.formula.names import canonical_name
 from besovicl.formula.opaque import whole_name
-from besovicl.formula.parser import mentions, read_formula, relations_of, remarks
+from besovicl.formula.parser import MUCH_LESS, mentions, read_formula, relations_of, remarks
 from besovicl.formula.prose import opens_remark
 from besovicl.formula.results import Formula, Reading, Relation
 from besovicl.formula.source import Source, require_text
@@ -174,8 +174,7 @@ def _claim(links: tuple[Link, ...], vocabulary: Vocabulary) -> tuple[Source | No
         if len(arrows) > 1:
             break
         if link.sign in ("<<", ">>"):
-            message = "≪ and ≫ are read as ≲ and ≳, which allow the two sides to have one order."
-            vocabulary.readings.append(Reading("chain", link.written, message))
+            vocabulary.readings.append(MUCH_LESS)
         if link.right.text and not _tuned_in(link.right, vocabulary):
             if claim is not None:
                 shown = spelled(claim)

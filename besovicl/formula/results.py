@@ -1,6 +1,6 @@
 """What reading a formula gives: its value, its opaque parts, and each choice that was made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import sympy
 from sympy import Expr
@@ -8,11 +8,15 @@ from sympy import Expr
 
 @dataclass(frozen=True)
 class Relation:
-    """`left sign right`. The sign is <, <= or =; or, up to a constant factor, <~ or ~."""
+    """`left sign right`. The sign is <, <= or =; or, up to a constant factor, <~ or ~.
+
+    A <~ that was written ≪ `is_negligible`: a proof uses only ≲, and a counterexample must let the ratio tend to 0.
+    """
 
     left: Expr
     sign: str
     right: Expr
+    is_negligible: bool = field(default=False, repr=False)
 
     @property
     def symbols(self) -> frozenset[Expr]:

@@ -36,6 +36,7 @@ def question_of(problem: Problem, solutions: Iterable[Solution] = ()) -> Questio
     for solution in solutions:
         domain = solution.model.domain
         assume += [Relation(expression_of(domain, fact), "<~", sympy.S.One) for fact in solution.requires]
+        assume += solution.conditions
         subject_to += [Relation(implied.left, "<~", implied.right) for implied in solution.model.implied]
     return Question(
         bound=problem.bound,

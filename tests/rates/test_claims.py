@@ -168,7 +168,7 @@ def test_an_exact_order_is_judged_from_both_sides(bound, options, verdict):
     ("bound", "options", "sentence"),
     [
         ("log(a)/N + N/n", {"assume": "a >= 1"}, "log(a) is taken to be positive"),
-        ("1/N + N/n", {"grow": "n,T", "subject_to": "T <= N <= n"}, "only while T/n is bounded"),
+        ("1/N + N/n", {"grow": "n,T", "subject_to": "T <= N <= n"}, "only if T <= n"),
         ("1/N + N/n", {"choice": {"N": "O(sqrt(n))"}}, "read as an exact order"),
         ("1/N + N/n", {"choice": {"N": "log(a)*sqrt(n)"}, "assume": "a >= 1"}, "log(a) is taken to be positive"),
     ],

@@ -9,10 +9,11 @@ import sympy
 from sympy import Expr
 
 from besovicl.checker.courses import FAINT_STEP, FAR, Course, Reading, Trend
+from besovicl.checker.mending import broken_constraint
 from besovicl.checker.paths import courses, holds_at_last, is_admissible
 from besovicl.checker.question import Answer, Question
 from besovicl.checker.samples import is_allowed
-from besovicl.checker.witness import DisagreementError, Witness, broken_constraint, kept_drifts
+from besovicl.checker.witness import DisagreementError, Witness, kept_drifts
 from besovicl.formula import Polylog
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.forms import rate_expression

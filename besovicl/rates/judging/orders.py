@@ -14,6 +14,7 @@ from besovicl.formula.printing import format_rate
 from besovicl.rates.describe.conditions import Region, condition_of
 from besovicl.rates.judging.confirmation import Confirmation, NotSeenError, answer_of
 from besovicl.rates.orders.parameters import Parameters, bounded_depth, explore
+from besovicl.rates.problem.context import NoTuningError
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.proof.certificate import Certificate
@@ -79,13 +80,33 @@ def unjudged(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:
     return ClaimResult(Verdict.INCONCLUSIVE, "", problem.bound, claim, ByName(tuning), None, None, (), ())
 
 
+def _judged(
+    problem: Problem, claim: Expr, tuning: Choice, start: Parameters
+) -> tuple[list[tuple[Parameters, Judgement]], list[Region]]:
+    """The judgement in each case, and the cases in which no tuning meets the constraints."""
+    judged, unmet = [], {}
+    for parameters, found in explore(start, functools.partial(judge, problem, claim, tuning)):
+        if isinstance(found, Judgement):
+            judged.append((parameters, found))
+        elif isinstance(found, NoTuningError):
+            unmet[parameters.conditions] = found
+        elif parameters.conditions:
+            raise type(found)(f"Where {format_rate(condition_of(start, [parameters.conditions]))}: {found}")
+        else:
+            raise found
+    if not judged:
+        raise next(iter(unmet.values()))
+    return judged, list(unmet)
+
+
 @bounded_depth()
 def judge_order(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:
     """Whether bound ≲ claim at the given tuning or the best one, and whether the claim has the least order."""
     start, blank = problem.parameters(), unjudged(problem, claim, tuning)
-    judged = list(explore(start, functools.partial(judge, problem, claim, tuning)))
-    optimum = _certificate(start, [(parameters.conditions, found.solution) for parameters, found in judged])
-    rest = _certificate(start, [(parameters.conditions, found.rest) for parameters, found in judged])
+    judged, unmet = _judged(problem, claim, tuning, start)
+    unsolved: list[tuple[Region, Solution | None]] = [(region, None) for region in unmet]
+    optimum = _certificate(start, [(parameters.conditions, found.solution) for parameters, found in judged] + unsolved)
+    rest = _certificate(start, [(parameters.conditions, found.rest) for parameters, found in judged] + unsolved)
     try:
         checks = [checked_certificate(certificate) for certificate in (optimum, rest) if certificate is not None][:1]
     except UnconfirmedError as error:
@@ -107,6 +128,10 @@ def judge_order(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:
         checks.append(objections[0] if objections else witness.check())
     scope = "" if worst.condition is sympy.true else f"Where {format_rate(worst.condition)}: "
     notes = [note for _, found in judged if found.solution for note in found.solution.notes]
+    if unmet:
+        notes.append(
+            f"No tuning meets the constraints where {format_rate(condition_of(start, unmet))}, so that is left out."
+        )
     return dataclasses.replace(
         blank,
         verdict=worst.verdict,

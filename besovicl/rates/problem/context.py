@@ -36,6 +36,10 @@ class OutsideClassError(InputError):
     pass
 
 
+class NoTuningError(InputError):
+    """In this case of the parameters, the constraints cannot be met."""
+
+
 def outside_class(term: Expr, reason: str) -> InputError:
     return OutsideClassError(f"Cannot handle the term {format_rate(term)}: {reason}.")
 

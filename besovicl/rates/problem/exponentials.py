@@ -8,11 +8,11 @@ from sympy import Expr
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.exact import InexactError, expand_exactly
 from besovicl.rates.orders.exponents import UNIT
-from besovicl.rates.orders.forms import Form, single
+from besovicl.rates.orders.forms import Form, expression_of, single
 from besovicl.rates.orders.monomials import ONE, Atom, Kind, Monomial
 from besovicl.rates.problem.context import Context, outside_class
 from besovicl.rates.problem.logs import multiplied_out, with_positive_logs
-from besovicl.rates.problem.taylor import MAX_DEGREE, polynomial, small_part
+from besovicl.rates.problem.taylor import MAX_DEGREE, polynomial, small_part, tends_to_zero
 
 
 def exponential(context: Context, term: Expr, exponent: Expr) -> Form:
@@ -27,13 +27,32 @@ def _of_one_summand(context: Context, term: Expr, summand: Expr) -> Form:
     except InexactError:
         if (found := _through_a_function(context, term, summand)) is not None:
             return found
-        if forms.below(
-            context.domain, forms.without_constants(context.signed(summand, summand=True).size), single(ONE)
-        ):
-            return single(ONE)  # A bounded exponent gives a constant factor.
+        size = forms.without_constants(context.signed(summand, summand=True).size)
+        if forms.below(context.domain, size, single(ONE)):
+            return _constant_factor(context, size, summand)
         raise outside_class(term, "an exponent must be a sum of products of powers and logs") from None
     factors = [exp_of(context, monomial, coefficient) for monomial, coefficient in expanded.items()]
     return functools.reduce(forms.product, factors)
+
+
+def _constant_factor(context: Context, size: Form, exponent: Expr) -> Form:
+    """The order of exp(exponent), where that exponent has this bounded size."""
+    kept = sorted(map(str, context.keep & exponent.free_symbols))
+    if not kept or tends_to_zero(context, size):
+        return single(ONE)
+    factor = sympy.exp(exponent)
+    if context.problem.is_constant(factor):
+        parts = (_kept_exponential(context, term) for term in sympy.Add.make_args(exponent))
+        return single(functools.reduce(Monomial.__mul__, parts))
+    raise outside_class(factor, f"it is bounded, but by a constant that depends on {kept[0]}. Leave that out of keep")
+
+
+def _kept_exponential(context: Context, exponent: Expr) -> Monomial:
+    """The kept part of a constant exp(exponent), where exp(c log K) is K^c."""
+    for log in sympy.Mul.make_args(exponent):
+        if isinstance(log, sympy.log) and not context.keep.isdisjoint(log.free_symbols):
+            return context.kept_part(log.args[0]) ** context.parameters.exponent(exponent / log)
+    return context.kept_part(sympy.exp(exponent))
 
 
 def _through_a_function(context: Context, term: Expr, summand: Expr) -> Form | None:
@@ -83,7 +102,7 @@ def exp_of(context: Context, monomial: Monomial, coefficient: Expr) -> Form:
     if len(monomial.scales) == 1 and not monomial.tuned:
         domain.settle(monomial)
     if domain.bounded(monomial):
-        return single(ONE)
+        return _constant_factor(context, single(monomial), coefficient * expression_of(domain, monomial))
     atom = next(iter(monomial))
     form = single(Atom(Kind.EXP, argument=monomial).monomial)
     if atom.kind is Kind.LOG and monomial == atom.monomial:  # exp(max(1, log m)) is of order max(1, m).

@@ -49,6 +49,8 @@ class Model:
     exponentiate
         Whether a constraint such as log N <= M was solved for N, at the price of an exponential in M, and whether
         constraints were chained through their common variables.
+    insists_on_kept
+        Whether a tuning must give the powers of kept constants beside an exponential too, which few can be proved to.
     """
 
     problem: Problem
@@ -65,6 +67,11 @@ class Model:
     in_logs: tuple[Relation, ...]
     separating: tuple[Relation, ...]
     restated: tuple[Relation, ...]
+    insists_on_kept: bool = False
+
+    @property
+    def follows_kept(self) -> bool:
+        return self.insists_on_kept or not self.exponentials
 
     @cached_property
     def exponentials(self) -> list[Atom]:

@@ -135,7 +135,9 @@ class Problem:
         """The problem with parameters set to numbers, or variables tied to others."""
 
         def replaced(relation: Relation) -> Relation:
-            return Relation(replace(relation.left, values), relation.sign, replace(relation.right, values))
+            return dataclasses.replace(
+                relation, left=replace(relation.left, values), right=replace(relation.right, values)
+            )
 
         for relation in self.assume:
             after = replaced(relation)
@@ -223,20 +225,24 @@ def check_no_upper_definition(vocabulary: Vocabulary, readings: Iterable[Reading
             raise InputError(f"{reading.text} is only an upper bound, so it cannot be put into {what}. Use = or ≍.")
 
 
+def _check_names_a_limit(relation: Relation, problem: Problem) -> None:
+    if relation.is_negligible and problem.variables.isdisjoint(relation.symbols):
+        small, large = map(format_rate, (relation.left, relation.right))
+        raise InputError(
+            f"Between constants, {small} ≪ {large} names no limit. Give one, as in 10*{small} <= {large}, or name a "
+            "symbol in grow or shrink."
+        )
+
+
 def _unfollowed(problem: Problem) -> list[str]:
-    """A note on each kept constant that may enter the rate through a constant which orders drop."""
-    relations = [item for item in problem.assume + problem.subject_to if not problem.variables.isdisjoint(item.symbols)]
-    sides = sympy.Tuple(*(side for item in relations for side in (item.left, item.right)))
-    exponents = [power.exp for power in problem.bound.atoms(sympy.Pow, sympy.exp) if not problem.is_constant(power.exp)]
-    exponents += [power.exp for power in sides.atoms(sympy.Pow, sympy.exp)]
-    held = sympy.Tuple(*exponents).free_symbols
-    terms = (term for total in problem.bound.atoms(sympy.Add) for term in total.args)
-    if any(term.could_extract_minus_sign() and not problem.is_constant(term) for term in terms):
-        held |= sides.free_symbols  # As K does in 1/(n - T), where T <= K n.
+    """A note on each kept constant that is a power of something that varies. (2 x)^K has the order of x^K."""
+    sides = [side for item in problem.assume + problem.subject_to for side in (item.left, item.right)]
+    powers = sympy.Tuple(problem.bound, *sides).atoms(sympy.Pow, sympy.exp)
+    held = sympy.Tuple(*(power.exp for power in powers if not problem.is_constant(power))).free_symbols
     return [
-        f"Beside an exponential or a difference, a constant factor that depends on {symbol} may have been dropped."
+        f"{symbol} is in an exponent. Its powers are followed, but not factors such as 2^{symbol} or log({symbol})."
         for symbol in problem.keep
-        if symbol in held or not held.isdisjoint(problem.tune)
+        if symbol in held
     ]
 
 
@@ -317,6 +323,8 @@ def read_problem(
         raise InputError("Name at least one variable in grow or shrink.")
     if clash := problem.variables.intersection(problem.keep):
         raise InputError(f"keep is for constants, but '{min(map(str, clash))}' is a variable.")
+    for relation in problem.assume:
+        _check_names_a_limit(relation, problem)
     problem = _with_contractions_bounded(problem)
     return dataclasses.replace(problem, notes=(*problem.notes, *_unfollowed(problem)))
 

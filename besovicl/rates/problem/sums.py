@@ -61,10 +61,17 @@ def _by_dominance(context: Context, signed: dict[Expr, Signed]) -> Signed | None
         large = [side * term for term, (sign, _) in signed.items() if sign == side]
         small = [-side * term for term, (sign, _) in signed.items() if sign == -side]
         for share, relations in _total_shares(context, small, large):
-            if context.true_sign(1 - share) > 0:
+            # A share that depends on a kept constant would cost the factor 1 - s, which the order does not show.
+            if context.true_sign(1 - share) > 0 and (
+                context.keep.isdisjoint(share.free_symbols) or _is_at_most_half(context, share)
+            ):
                 context.separating.update((item, None) for item in relations if item in context.problem.subject_to)
                 return Signed(side, forms.greatest(size for sign, size in signed.values() if sign == side))
     return None
+
+
+def _is_at_most_half(context: Context, share: Expr) -> bool:
+    return 1 not in context.parameters.signs(context.parameters.exponent(2 * share - 1))
 
 
 def _total_shares(context: Context, small: Sequence[Expr], large: Sequence[Expr]) -> Iterator[Share]:

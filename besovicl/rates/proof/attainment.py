@@ -14,6 +14,7 @@ from besovicl.rates.orders.exact import expansion
 from besovicl.rates.orders.exponents import UNIT
 from besovicl.rates.orders.forms import Form, TooManyTermsError, expression_of, single, without_constants
 from besovicl.rates.orders.monomials import ONE, Atom, Kind, in_order
+from besovicl.rates.orders.parameters import Undecided
 from besovicl.rates.problem.isolation import edge
 from besovicl.rates.problem.model import Model
 from besovicl.rates.problem.sums import at_most
@@ -21,7 +22,15 @@ from besovicl.rates.problem.translate import OutsideClassError, Translator, hold
 from besovicl.rates.proof.pieces import Choice, extrema, pieces, regimes
 from besovicl.rates.proof.rescaling import can_be_rescaled, fast_exponentials, inequalities_to_rescale, rescalings
 
-__all__ = ["Choice", "attains", "loses_only_a_constant", "meets_exactly", "tuned_translator", "without_constants"]
+__all__ = [
+    "Choice",
+    "attains",
+    "gives_kept_factors",
+    "loses_only_a_constant",
+    "meets_exactly",
+    "tuned_translator",
+    "without_constants",
+]
 
 _MAX_SPLITS = 5
 """How many minima and maxima of a tuning may be taken apart. Each can double the work."""
@@ -40,6 +49,16 @@ def attains(model: Model, choice: Choice, rate: Form, *, domain: Domain | None =
     except LimitError:
         raise
     except InputError:
+        return False
+
+
+def gives_kept_factors(model: Model, choice: Choice, rate: Form) -> bool:
+    """Whether a tuning that attains the rate is proved to give its factors in the kept constants too."""
+    if model.follows_kept or not model.problem.keep:
+        return True
+    try:
+        return attains(dataclasses.replace(model, insists_on_kept=True), choice, rate, split=False)
+    except Undecided:
         return False
 
 
@@ -107,8 +126,7 @@ def _stays_below(model: Model, domain: Domain, choice: Choice, form: Form, top: 
 
 
 def _below_at_once(model: Model, domain: Domain, choice: Choice, form: Form, top: Form, split: bool) -> bool:
-    # Next to an exponential the tuning's constant is a function of the parameters, so their powers cannot be followed.
-    keep = not model.exponentials
+    keep = model.follows_kept
     translator = Translator(model.problem, model.domain, keep=keep)
     values = {Atom(Kind.TUNED, symbol): translator.order(value) for symbol, value in choice.items()}
     for value in values.values():
@@ -152,7 +170,7 @@ def _differences_stay_apart(model: Model, domain: Domain, choice: Choice, rate: 
     """n - N was read as n because of 2 N <= n. A tuning that breaks that must bear the bound as it was typed."""
     if all(meets_exactly(model, domain, choice, relation) for relation in model.separating):
         return True
-    translator = tuned_translator(model, model.domain, keep=not model.exponentials)
+    translator = tuned_translator(model, model.domain, keep=model.follows_kept)
     for relation in model.problem.subject_to:
         solved = Relation(replace(relation.left, choice), relation.sign, replace(relation.right, choice))
         if not forms.below(domain, without_constants(translator.constraint(solved)), single(ONE), split=split):

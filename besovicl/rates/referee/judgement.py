@@ -19,7 +19,7 @@ from besovicl.rates.problem.model import Model, build_model
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.problem.sums import exact_gap
 from besovicl.rates.problem.translate import domain_of, variable_monomials
-from besovicl.rates.proof.attainment import Choice, attains, loses_only_a_constant, tuned_translator
+from besovicl.rates.proof.attainment import Choice, attains, gives_kept_factors, loses_only_a_constant, tuned_translator
 from besovicl.rates.proof.certificate import weights_of
 from besovicl.rates.proof.pieces import at_tuning
 from besovicl.rates.referee.claimed import ClaimedOrder, read_claim
@@ -206,17 +206,24 @@ def _for_the_bound_as_typed(model: Model, choice: Choice, judgement: Judgement) 
     return Judgement(Verdict.INCONCLUSIVE, " ".join([*model.problem.notes, judgement.detail, caveat]))
 
 
-def judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters) -> Judgement:
-    """The verdict in one case. Nothing is held against a claim in a case that may hold no parameters at all."""
+def _with_kept_factors(model: Model, choice: Choice, claim: ClaimedOrder, judgement: Judgement) -> Judgement:
+    """Beside an exponential, a tuning of the right order may still miss the claim's power of a kept constant."""
+    if judgement.verdict not in (Verdict.OPTIMAL, Verdict.LOOSE) or gives_kept_factors(model, choice, claim.order):
+        return judgement
+    kept = " and ".join(map(str, model.problem.keep))
+    detail = f"The claim follows in the variables, but the tuning was not shown to give its factor in {kept}."
+    return Judgement(Verdict.INCONCLUSIVE, f"{detail} To judge the order alone, leave out keep.")
+
+
+def judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters) -> Judgement | InputError:
+    """The verdict in one case, or why there is none. Nothing is held against a claim in a case that may be empty."""
     maybe_empty = Judgement(Verdict.INCONCLUSIVE, "No values of the parameters were found here, nor ruled out.")
     try:
         judgement = _judge(problem, claim, choice, parameters)
     except LimitError:
         raise
-    except InputError:
-        if parameters.conditions and parameter_point(problem, parameters) is None:
-            return maybe_empty
-        raise
+    except InputError as refusal:
+        return maybe_empty if parameters.conditions and parameter_point(problem, parameters) is None else refusal
     if (
         judgement.verdict is Verdict.OPTIMAL
         or judgement.counterexample
@@ -246,6 +253,7 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
             judgement = dataclasses.replace(fault, detail=f"{fault.detail} The best tuning does give the claim.")
         elif fault.verdict is Verdict.DOES_NOT_FOLLOW:
             judgement = fault
+    judgement = _with_kept_factors(model, {**(rest or solution).choice, **choice}, claimed, judgement)
     return dataclasses.replace(
         judgement, rate=rate_expression(model.domain, solution.rate), solution=solution, rest=rest
     )

@@ -5,11 +5,13 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
+from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.domain import Domain
@@ -17,12 +19,13 @@ from besovicl.rates.orders.forms import Form, Sum, expression_of, rate_expressio
 from besovicl.rates.orders.monomials import Atom, Kind, Monomial
 from besovicl.rates.orders.parameters import Parameters
 from besovicl.rates.problem.branches import Branch
+from besovicl.rates.problem.context import NoTuningError
+from besovicl.rates.problem.feasibility import check_consistent, conditions
 from besovicl.rates.problem.isolation import is_exact, only_in_logs
 from besovicl.rates.problem.model import Model, build_model
-from besovicl.rates.problem.room import check_consistent
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.problem.translate import Translator, domain_of
-from besovicl.rates.proof.attainment import Choice, attains
+from besovicl.rates.proof.attainment import Choice, attains, gives_kept_factors
 from besovicl.rates.proof.certificate import Proof, common_limits, is_impossible
 from besovicl.rates.proof.crossing import Consequence, given
 from besovicl.rates.proof.pieces import at_tuning
@@ -61,17 +64,26 @@ class Solution:
     winners: tuple[Descent, ...]
     descents: tuple[Descent, ...]
     requirements: tuple[Consequence, ...]
+    """What the constraints ask of the orders of the asymptotic variables."""
+    conditions: tuple[Relation, ...] = ()
+    """What they ask of those and of the parameters, constants included."""
 
     @property
     def requires(self) -> tuple[Monomial, ...]:
         return tuple(node.value for node in self.requirements)
 
-    @property
+    @cached_property
     def notes(self) -> tuple[str, ...]:
         """Each reading and each further assumption that the optimum rests on."""
-        ratios = (format_rate(expression_of(self.model.domain, fact)) for fact in self.requires)
-        assumed = (f"The constraints can be met only while {ratio} is bounded, so that is assumed." for ratio in ratios)
-        return (*self.model.notes, *assumed)
+        said = [relation.left / relation.right for relation in self.conditions]
+        ratios = (expression_of(self.model.domain, fact) for fact in self.requires)
+        needs = [f"while {format_rate(ratio)} is bounded" for ratio in ratios if ratio not in said]
+        needs += [f"if {format_rate(relation.to_sympy())}" for relation in self.conditions]
+        notes = [*self.model.notes, *(f"The constraints can be met only {need}, so that is assumed." for need in needs)]
+        if not gives_kept_factors(self.model, self.choice, self.rate):
+            kept = " and ".join(map(str, self.model.problem.keep))
+            notes.append(f"The factor in {kept} is only a lower bound: no tuning was proved to attain it.")
+        return tuple(notes)
 
     @property
     def proof(self) -> Proof:
@@ -117,14 +129,19 @@ def solve_case(problem: Problem, parameters: Parameters) -> Solution:
     model = build_model(problem, domain_of(problem, parameters))
     check_constants(model)
     check_consistent(Translator(problem, model.domain, keep=False), model.constraints)
+    needed = conditions(problem, model.domain, model.constraints)
     if requires := _requirements(model):
         model = build_model(problem, domain_of(problem, parameters, [node.value for node in requires]))
+    return dataclasses.replace(_solve_with_any_reading(model, requires), conditions=needed)
+
+
+def _solve_with_any_reading(model: Model, requires: tuple[Consequence, ...]) -> Solution:
     try:
         return _solve_with_any_focus(model, requires)
     except UncertifiedError:
         if model.in_logs or model.delicate:
             with contextlib.suppress(UncertifiedError):
-                return _solve_with_any_focus(build_model(problem, model.domain, exponentiate=True), requires)
+                return _solve_with_any_focus(build_model(model.problem, model.domain, exponentiate=True), requires)
         raise
 
 
@@ -149,7 +166,7 @@ def _solve_model(model: Model, requires: tuple[Consequence, ...]) -> Solution:
         descents = tuple(_descend(domain, branch, order) for branch, order in zip(model.branches, orders, strict=True))
         feasible = [descent for descent in descents if not descent.conflict]
         if not feasible:
-            raise InputError(f"No tuning meets the constraints {_names(descents[0])} as the variables grow.")
+            raise NoTuningError(f"No tuning meets the constraints {_names(descents[0])} as the variables grow.")
         if not all(descent.witnesses for descent in feasible):
             continue
         rate = forms.simplified(domain, tuple(descent.rate for descent in feasible))

@@ -131,6 +131,10 @@ def _log(domain: Domain, order: Monomial, margin: Expr | None) -> Expr:
         return sympy.Integer(1)
     if len(order.scales) == 1 and (lead := domain.leading(order)) and (margin or lead.kind is Kind.EXP):
         leading = to_sympy(order[lead]) * expression_of(domain, size(lead))
+        kept = order.only(lambda atom: atom.kind is Kind.CONSTANT)
+        if lead.kind is Kind.SCALE and kept != ONE:  # log(n/K), so that the exponential has its power of K.
+            with_kept = lead.monomial * kept ** (UNIT / order[lead])
+            leading = to_sympy(order[lead]) * sympy.log(expression_of(domain, with_kept))
         return leading if lead.kind is Kind.EXP else leading * margin
     main = order.only(lambda atom: atom.kind not in (Kind.LOG, Kind.CONSTANT))
     return log_expression(domain, main) * margin if margin and main != ONE else log_expression(domain, order)
