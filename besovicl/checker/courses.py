@@ -16,6 +16,8 @@ from besovicl.formula.printing import format_rate
 
 SIZE = sympy.Dummy("size", positive=True)
 """At each point of a course, the size of the logarithm of the variable that leads it."""
+DRIFT_SIZE = sympy.Dummy("drift", positive=True)
+"""Where a constant drifts, the size of the logarithm of its distance from its limit, or of itself if it grows."""
 
 # No constant of a bound is as large as exp(10^6), so such a ratio has diverged, however wide its enclosure.
 _DIVERGED = 1e6
@@ -79,17 +81,32 @@ def _trend(logs: Logs, least_step: float) -> Trend:
 
 
 @dataclass(frozen=True)
+class Drift:
+    """A constant that tends to `limit`, which is infinity or a number, from above (+1) or below (-1)."""
+
+    constant: Expr
+    limit: Expr
+    side: int
+
+    @property
+    def value(self) -> Expr:
+        if self.limit is sympy.oo:
+            return sympy.exp(DRIFT_SIZE)
+        return self.limit + self.side * sympy.exp(-DRIFT_SIZE)
+
+
+@dataclass(frozen=True)
 class Course:
     """Numbers for the constants, and a path: `base` goes to its limit, and `path` gives the other variables in it.
 
-    With `drift`, the variables stay at the last size, and that constant grows (+1) or shrinks (-1) instead.
+    With `drift`, the variables stay at the last size, and a constant goes to its limit instead.
     """
 
     question: Question
     values: Point
     base: Expr
     path: Mapping[Expr, Expr] = field(default_factory=dict)
-    drift: tuple[Expr, int] | None = None
+    drift: Drift | None = None
 
     def evaluator(self, reach: Reach) -> Evaluator:
         return self.question.evaluator.with_precisions(reach.precisions)
@@ -97,7 +114,7 @@ class Course:
     @property
     def leader(self) -> Expr:
         """The symbol that changes from one point of the course to the next."""
-        return self.drift[0] if self.drift else self.base
+        return self.drift.constant if self.drift else self.base
 
     @property
     def _base_side(self) -> int:
@@ -117,12 +134,11 @@ class Course:
         size = sympy.Integer(reach.sizes[-1 if self.drift else step])
         point = {**self.values, **self.path, **tuning, SIZE: size, self.base: _POWERS_OF_SIZE[self._base_side]}
         if self.drift:
-            constant, direction = self.drift
-            point[constant] = at_log_size(direction * self.log_sizes(reach)[step])
+            point |= {self.drift.constant: self.drift.value, DRIFT_SIZE: sympy.Integer(self.log_sizes(reach)[step])}
         return point
 
-    def drifting(self, constant: Expr, direction: int) -> "Course":
-        return dataclasses.replace(self, drift=(constant, direction))
+    def drifting(self, drift: Drift) -> "Course":
+        return dataclasses.replace(self, drift=drift)
 
     def _logs(self, top: Expr, bottom: Expr, tuning: Point, reach: Reach) -> Logs | None:
         evaluator, logs = self.evaluator(reach), []
@@ -160,10 +176,11 @@ class Course:
         return _trend(farther, least_step) is trend
 
     def __str__(self) -> str:
-        leader, direction = self.drift or (self.base, self._base_side)
+        leader = self.leader
+        end = self.drift.limit if self.drift else sympy.oo if self._base_side > 0 else 0
         fixed = {**self.values, **self.path}
         settings = [f"{symbol} = {format_rate(value)}" for symbol, value in fixed.items() if symbol != leader]
-        limit = f"as {leader} {'grows' if direction > 0 else 'tends to 0'}"
+        limit = f"as {leader} grows" if end is sympy.oo else f"as {leader} tends to {end}"
         return f"{limit} with {', '.join(settings)}" if settings else limit
 
 

@@ -80,7 +80,9 @@ def _costs_a_constant(course: Course, relation: Relation, tuning: Point, reach: 
             # A factor counts as constant only beside the size at which the sides could be told apart.
             judged_at = max(reach, seen_at, key=REACHES.index)
             before, after = (last_log(course, bound, one, item, judged_at) for item in (tuning, mended))
-            if not after.lower > before.upper + judged_at.sizes[-1] / 100:  # The logarithm of n^(1/100).
+            # The logarithm of n^(1/100), or of the square root of a drifting constant.
+            allowance = course.log_sizes(reach)[-1] / 2 if course.drift else judged_at.sizes[-1] / 100
+            if not after.lower > before.upper + allowance:
                 return True
     return False
 

@@ -1,6 +1,5 @@
 """The numerical witness: hold a rate, or a comparison of orders, against the formulas as they were parsed."""
 
-import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import sympy
@@ -8,7 +7,7 @@ from sympy import Expr
 
 from besovicl._core.records import Check, Evidence, Status
 from besovicl.checker.balls import Point
-from besovicl.checker.courses import FAR, REACHES, SIZE, Course, Reach, Reading, Trend
+from besovicl.checker.courses import DRIFT_SIZE, FAR, REACHES, SIZE, Course, Drift, Reach, Reading, Trend
 from besovicl.checker.joint import can_meet_together
 from besovicl.checker.mending import Moves, broken_constraint, directions, last_log, moved
 from besovicl.checker.paths import PATHS_PER_LEADER, comparison, courses, holds_at_last
@@ -33,7 +32,11 @@ class DisagreementError(Exception):
     """The formulas contradict what was to be confirmed. The message says where."""
 
 
-def _nearby(question: Question, reach: Reach) -> Iterator[Moves]:
+def _nearby(course: Course, reach: Reach) -> Iterator[Moves]:
+    question = course.question
+    if course.drift:
+        yield from directions(question.tune, sympy.exp(DRIFT_SIZE / 2), 2)
+        return
     yield from directions(
         question.tune, _SLOWEST_FACTOR if reach is FAR else _SLOW_FACTOR, 3 if len(question.tune) < 4 else 2
     )
@@ -71,15 +74,22 @@ def _is_positive(course: Course, formula: Expr, tuning: Point, reach: Reach) -> 
 
 
 def kept_drifts(course: Course, condition: Expr) -> Iterator[Course]:
-    """Courses on which one kept constant grows or shrinks, as far as the assumptions let it."""
+    """Courses on which one kept constant grows, shrinks, or nears a number that an assumption holds it to."""
     question = course.question
-    for constant, direction in itertools.product(question.keep, (1, -1)):
+    for constant in question.keep:
         if constant in question.in_exponents or constant not in course.values:
             continue
-        drifting = course.drifting(constant, direction)
-        last = drifting.point(FAR, 2, {})
-        if is_allowed(question, condition, {symbol: last[symbol] for symbol in course.values}):
-            yield drifting
+        drifts = [Drift(constant, sympy.oo, -1), Drift(constant, sympy.S.Zero, 1)]
+        for fact in question.assume:
+            if fact.left == constant and fact.right.is_number:
+                drifts.append(Drift(constant, fact.right, -1))
+            if fact.right == constant and fact.left.is_number and fact.left != 0:
+                drifts.append(Drift(constant, fact.left, 1))
+        for drifting in map(course.drifting, drifts):
+            last = drifting.point(FAR, 2, {})
+            values = {symbol: last[symbol].xreplace({DRIFT_SIZE: last[DRIFT_SIZE]}) for symbol in course.values}
+            if is_allowed(question, condition, values):
+                yield drifting
 
 
 def sample_courses(
@@ -117,7 +127,7 @@ class Witness:
             if set(course.question.tune).isdisjoint(course.question.in_exponents):
                 # Next to an exponential the tuning does not follow the powers of constants.
                 for drifting in kept_drifts(course, answer.condition):
-                    self._same_order(drifting, answer)
+                    self._optimum(drifting, answer)
 
     def confirm_tuning(self, tuning: Point, order: Expr, along: Sequence[Course]) -> None:
         """The tuning is allowed, and brings the bound within the order."""
@@ -157,7 +167,7 @@ class Witness:
         if reading.trend is Trend.UNKNOWN:
             return reading
         bound, reach = course.question.bound, reading.reach
-        for moves in _nearby(course.question, reach):
+        for moves in _nearby(course, reach):
             nearby = moved(answer.choice, moves)
             if not last_log(course, bound, answer.rate, nearby, reach).upper < reading.logs[-1].lower - _PROMISING:
                 continue

@@ -190,7 +190,8 @@ class Counterexample(Record):
     base, path
         The variable that goes to its limit, and each other variable in terms of it.
     log_sizes, log_ratios
-        Some sizes of |log base|, and the logarithm of the offending ratio at each.
+        Some sizes of |log base|, and the logarithm of the offending ratio at each. Where `base` is a kept constant
+        that nears a number, they are those of the logarithm of its distance.
     detail
         The same in a sentence.
     """

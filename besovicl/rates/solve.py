@@ -19,6 +19,7 @@ from besovicl.rates.records import ByName, Case, Range
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.search.solution import Solution
 from besovicl.rates.verification import (
+    UNMET,
     UnconfirmedError,
     certificate_of,
     checked_certificate,
@@ -64,17 +65,20 @@ def _answer(problem: Problem, case: Case) -> Answer:
 
 
 def _numerical_witness(problem: Problem, groups: list[Group], cases: list[Case]) -> Check:
-    witness = Witness()
+    witness, is_met = Witness(), False
     for group, case in zip(groups, cases, strict=True):
         if not group.solutions:
             continue
         question = question_of(problem, group.solutions)
         parameters = group.solutions[0].model.domain.parameters
         along = courses_within(question, parameters, case.condition, case.rate, *case.choice.values())
+        is_met = is_met or bool(along)
         try:
             witness.confirm_answer(_answer(problem, case), along)
         except DisagreementError as reason:
             raise UnconfirmedError(disagreement(reason)) from None
+    if not is_met:  # Contradictory relations would prove any rate.
+        raise UnconfirmedError(UNMET)
     return witness.check()
 
 

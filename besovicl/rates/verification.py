@@ -26,6 +26,12 @@ class UnconfirmedError(InputError):
     """The engine found an answer, but a witness rejected it."""
 
 
+UNMET = (
+    "No values were found that satisfy all the relations as the variables grow, so no answer is given. "
+    "Check that they can hold together, or state them more simply."
+)
+
+
 def disagreement(reason: object) -> str:
     return f"The two witnesses disagree, so no answer is given: in ball arithmetic, {reason}."
 

@@ -44,7 +44,10 @@ def test_kept_constants(name, keep):
     case = next(case for case in REFERENCE if case["id"] == name)
     result = optimize_rate(case["bound"], keep=keep, **options(case))
     assert same(result.rate, case["optimal_rate"])
-    assert all(same(result.choice[name], text) for name, text in case["optimal_choice"].items())
+    # Inside a logarithm the tuning may hold a kept constant that the reference leaves out.
+    for variable, text in case["optimal_choice"].items():
+        leading = result.choice[variable].replace(sympy.log, lambda x: sympy.log(x.as_independent(*result.grow)[1]))
+        assert same(leading, text)
 
 
 @each_case

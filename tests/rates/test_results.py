@@ -126,7 +126,7 @@ def test_warning_when_the_asymptotic_tuning_is_infeasible():
         ("1/N - N/n", {}, "difference may cancel"),
         ("(-2)^(-N) + N/n", {}, "negative"),
         ("exp(-N^2) + exp(N)/n", {}, r"term in exp\(N"),
-        ("N/n", {}, "nothing in the bound stops it"),
+        ("N/n", {}, "nothing in the bound was seen to stop it"),
         ("1/M + M/n", {}, "'N' does not appear"),
         ("1/N + N/n", {"subject_to": "n <= N <= sqrt(n)"}, "No tuning meets"),
         ("1/N + N/n", {"subject_to": "2 <= N <= 1"}, "No tuning meets both"),

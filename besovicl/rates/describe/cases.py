@@ -8,7 +8,7 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
 from besovicl.rates.describe.conditions import Region
-from besovicl.rates.describe.ranges import ranges
+from besovicl.rates.describe.ranges import has_plain_ranges, ranges
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.parameters import Parameters, Undecided, explore
 from besovicl.rates.problem.statement import Problem
@@ -36,12 +36,12 @@ def _answer(problem: Problem, parameters: Parameters) -> tuple[Case, Solution | 
     model, winner = solution.model, solution.winners[0]
     witnesses = [(item.branch, witness) for item in solution.winners for witness in item.witnesses]
     relations = [branch.rows[index].relation for branch, witness in witnesses for index in witness.weights]
-    spans = dict(ranges(model, winner.branch, winner.rate, list(winner.witnesses))) if len(solution.rate) == 1 else {}
+    spans = ranges(model, winner.branch, winner.rate, list(winner.witnesses)) if has_plain_ranges(solution) else ()
     return Case(
         condition=sympy.true,
         rate=forms.rate_expression(model.domain, solution.rate),
         choice=ByName({symbol.name: solution.choice[symbol] for symbol in problem.tune}),
-        ranges=ByName(spans),
+        ranges=ByName(dict(spans)),
         binding=tuple(dict.fromkeys(relation for relation in relations if relation is not None)),
         weights=tuple(weights_of(model.domain, branch, witness) for branch, witness in witnesses),
     ), solution

@@ -10,12 +10,15 @@ from besovicl.rates.orders.exponents import UNIT
 from besovicl.rates.orders.forms import Form, Sum, tuning_expression
 from besovicl.rates.orders.logarithms import direction, enclosing_log, log_of, solve, substitute
 from besovicl.rates.orders.monomials import Atom, Kind, Monomial, log_atom
+from besovicl.rates.orders.parameters import Undecided
 from besovicl.rates.problem.branches import Branch, Change
 from besovicl.rates.problem.model import Model
 from besovicl.rates.proof.attainment import without_constants
 from besovicl.rates.proof.crossing import Consequence, given
+from besovicl.rates.proof.rescaling import inequalities_to_rescale
 from besovicl.rates.records import Range
 from besovicl.rates.search.elimination import eliminate
+from besovicl.rates.search.solution import Solution
 from besovicl.rates.search.tuning import MonotoneRows, changed_back
 
 ANY_POWER = sympy.Symbol("c_any", positive=True)
@@ -27,6 +30,24 @@ def _pins_every_variable(model: Model, branch: Branch, witness: Consequence) -> 
     rows = [branch.rows[index].monomial for index in witness.weights]
     powers = all(any(atom.kind is Kind.TUNED for atom in row) for row in rows)
     return powers and len(positive) == len(branch.variables) + 1 and not branch.changes
+
+
+def has_plain_ranges(solution: Solution) -> bool:
+    """Whether one branch holds all the best tunings, and orders alone say which of them are allowed."""
+    model = solution.model
+    if len(solution.rate) > 1 or model.in_logs or model.delicate or inequalities_to_rescale(model):
+        return False
+    feasible = (descent for descent in solution.descents if not descent.conflict)
+    rivals = [descent for descent in feasible if descent is not solution.winners[0]]
+    try:
+        return all(_is_worse(model, descent.rate, solution.rate[0]) for descent in rivals)
+    except Undecided:
+        return False
+
+
+def _is_worse(model: Model, lower_bound: Sum, rate: Sum) -> bool:
+    domain = model.domain
+    return any(all(domain.diverges((term / part).without_constants) for part in rate) for term in lower_bound)
 
 
 def ranges(model: Model, branch: Branch, rate: Sum, witnesses: list[Consequence]) -> Iterator[tuple[str, Range]]:
@@ -64,9 +85,18 @@ def _range(model: Model, nodes: list[Consequence], variable: Atom, rate: Sum, ch
     low, high = (monotone.clipped(monotone.end(sign, rate), sign) for sign in (-1, 1))
     if change:
         return _changed_range(model, change, low, high)
+    if monotone.loose and not _is_any_power(model, nodes, variable):
+        return None
     ends = _end(model, low, monotone.loose, sympy.Integer(0)), _end(model, high, monotone.loose, sympy.oo)
     point = low and high and forms.below(domain, without_constants(high), without_constants(low))
     return Range(*ends) if not point or any(end.has(ANY_POWER) for end in ends) else None
+
+
+def _is_any_power(model: Model, nodes: list[Consequence], variable: Atom) -> bool:
+    """A single logarithm fixes an end up to a power. A constraint would pick the power, and log log fixes less."""
+    logs = (atom for node in nodes for atom in node.value.inside if atom.kind is Kind.LOG and variable in atom.inside)
+    is_iterated = any(variable in inner.inside - {inner} for log in logs for inner in log.argument)
+    return not is_iterated and not any(variable.symbol in relation.symbols for relation in model.constraints)
 
 
 def _bare(model: Model, node: Consequence, variable: Atom, rate: Sum) -> Monomial | None:

@@ -46,6 +46,12 @@ def stretched(claim: Expr, sign: int) -> Expr:
     return claim.xreplace(factors)
 
 
+def _distance(course: Course) -> str:
+    if course.drift is None or course.drift.limit in (0, sympy.oo):
+        return str(course.leader)
+    return f"({format_rate(course.drift.side * (course.leader - course.drift.limit))})"
+
+
 def _counterexample(course: Course, what: str, reading: Reading | None = None) -> Counterexample:
     detail = f"{what} {course}."
     sizes: tuple[float, ...] = ()
@@ -54,7 +60,7 @@ def _counterexample(course: Course, what: str, reading: Reading | None = None) -
         logs = tuple(min(log.lower, _LARGEST_FLOAT) for log in reading.logs)
         sizes = tuple(map(float, course.log_sizes(reading.reach)))
         where = ", ".join(f"{size:.3g}" for size in sizes)
-        detail += f" Its logarithm is {', '.join(f'{log:.3g}' for log in logs)} at |log {course.leader}| = {where}."
+        detail += f" Its logarithm is {', '.join(f'{log:.3g}' for log in logs)} at |log {_distance(course)}| = {where}."
     values = {symbol: value for symbol, value in course.values.items() if symbol != course.leader}
     path = dict(course.path)
     if course.drift:
@@ -84,6 +90,11 @@ class Confirmation:
         if verdict is not Verdict.INCONCLUSIVE:
             self._confirm_that_it_follows()
         return None
+
+    @property
+    def is_met(self) -> bool:
+        """Whether the witness found values that satisfy every relation in this case."""
+        return bool(self._along)
 
     @cached_property
     def _best(self) -> Answer | None:

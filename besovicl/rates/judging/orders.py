@@ -14,7 +14,7 @@ from besovicl.formula.printing import format_rate
 from besovicl.rates.describe.conditions import Region, condition_of
 from besovicl.rates.judging.confirmation import Confirmation, NotSeenError, answer_of
 from besovicl.rates.orders.parameters import Parameters, bounded_depth, explore
-from besovicl.rates.problem.context import NoTuningError
+from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.proof.certificate import Certificate
@@ -22,7 +22,14 @@ from besovicl.rates.records import ByName, Counterexample
 from besovicl.rates.referee.judgement import Judgement, Verdict, judge
 from besovicl.rates.results.claim import ClaimCase, ClaimResult
 from besovicl.rates.search.solution import Solution
-from besovicl.rates.verification import CERTIFICATE, UnconfirmedError, certificate_of, checked_certificate, disagreement
+from besovicl.rates.verification import (
+    CERTIFICATE,
+    UNMET,
+    UnconfirmedError,
+    certificate_of,
+    checked_certificate,
+    disagreement,
+)
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,7 @@ def _judged(
     for parameters, found in explore(start, functools.partial(judge, problem, claim, tuning)):
         if isinstance(found, Judgement):
             judged.append((parameters, found))
-        elif isinstance(found, NoTuningError):
+        elif isinstance(found, InfeasibleError):
             unmet[parameters.conditions] = found
         elif parameters.conditions:
             raise type(found)(f"Where {format_rate(condition_of(start, [parameters.conditions]))}: {found}")
@@ -113,10 +120,13 @@ def judge_order(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:
         failed = Check(CERTIFICATE, Status.FAILS, Evidence.PROOF, str(error))
         return with_verdict(dataclasses.replace(blank, checks=(failed,)), Verdict.INCONCLUSIVE, str(error))
 
-    witness, outcomes = Witness(), []
+    witness, confirmations = Witness(), []
     for parameters, found in judged:
         condition = condition_of(start, [parameters.conditions])
-        outcomes.append(_confirmed(Confirmation(problem, claim, tuning, parameters, condition, found, witness)))
+        confirmations.append(Confirmation(problem, claim, tuning, parameters, condition, found, witness))
+    outcomes = list(map(_confirmed, confirmations))
+    if not any(item.is_met for item in confirmations) and not any(item.counterexample for item in outcomes):
+        return with_verdict(blank, Verdict.INCONCLUSIVE, UNMET)  # Contradictory relations would prove any claim.
     objections = [outcome.objection for outcome in outcomes if outcome.objection]
     is_disputed = any(objection.status is Status.FAILS for objection in objections)
     if is_disputed:
@@ -127,10 +137,10 @@ def judge_order(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:
     if objections or witness.has_run:
         checks.append(objections[0] if objections else witness.check())
     scope = "" if worst.condition is sympy.true else f"Where {format_rate(worst.condition)}: "
-    notes = [note for _, found in judged if found.solution for note in found.solution.notes]
+    notes = [note for _, found in judged for note in found.notes]
     if unmet:
         notes.append(
-            f"No tuning meets the constraints where {format_rate(condition_of(start, unmet))}, so that is left out."
+            f"The relations cannot be met where {format_rate(condition_of(start, unmet))}, so that is left out."
         )
     return dataclasses.replace(
         blank,

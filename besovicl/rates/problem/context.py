@@ -36,8 +36,8 @@ class OutsideClassError(InputError):
     pass
 
 
-class NoTuningError(InputError):
-    """In this case of the parameters, the constraints cannot be met."""
+class InfeasibleError(InputError):
+    """In this case of the parameters, the constraints or the assumptions cannot be met."""
 
 
 def outside_class(term: Expr, reason: str) -> InputError:
@@ -90,6 +90,8 @@ class Context(abc.ABC):
         self.implied: dict[Monomial, Expr] = {}
         self.separating: dict[Relation, None] = {}
         self.notes: dict[str, None] = {}
+        self.floored: dict[Expr, None] = {}
+        """The arguments that may be near 1, and whose logarithms count as at least 1 all the same."""
         self.rewriting: list[Expr] = []
         """The differences that are being rewritten, outermost first."""
 
@@ -109,6 +111,10 @@ class Context(abc.ABC):
             return self.signed(expression, summand=True)
         except (OutsideClassError, forms.TooManyTermsError):
             return None
+
+    def note_floor(self, argument: Expr) -> None:
+        self.floored[argument] = None
+        self.notes[f"{format_rate(sympy.log(argument))} counts as at least 1, even where it is smaller."] = None
 
     def parts(self, term: Expr) -> tuple[Expr, list[Expr]]:
         """The constant factor of a product, and its other factors."""

@@ -16,7 +16,7 @@ from besovicl.rates.orders.monomials import ONE, Atom, Kind
 from besovicl.rates.orders.parameters import Undecided
 from besovicl.rates.problem.chaining import Chained, eliminating, may_level_off, stops
 from besovicl.rates.problem.constraints import try_constraint
-from besovicl.rates.problem.context import NoTuningError
+from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.isolation import edge, exact_parts
 from besovicl.rates.problem.logs import side_of_one
 from besovicl.rates.problem.statement import Problem
@@ -34,14 +34,12 @@ def check_consistent(translator: Translator, constraints: Mapping[Relation, Expr
     problem = translator.problem
     assumed = {item: item.to_sympy() for item in problem.assume if not problem.variables.isdisjoint(item.symbols)}
     parts = _parts({**assumed, **constraints})
-    if not parts[1:]:
-        return
     with contextlib.suppress(Undecided):  # Only a contradiction for all parameters is refused.
-        for item in eliminating(translator, parts, problem.tune + problem.scales):
+        for item in eliminating(translator, parts, problem.tune + problem.scales if parts[1:] else ()):
             if _is_false(translator, item.typed):
                 listed = " and ".join(map(format_rate, item.names))
                 opening = "No tuning meets the constraints" if constraints else "The assumptions are contradictory"
-                raise NoTuningError(f"{opening}: {listed} cannot hold with the rest as the variables grow.")
+                raise InfeasibleError(f"{opening}: {listed} cannot hold with the rest as the variables grow.")
 
 
 def conditions(problem: Problem, domain: Domain, constraints: Mapping[Relation, Expr]) -> tuple[Relation, ...]:
@@ -59,7 +57,7 @@ def conditions(problem: Problem, domain: Domain, constraints: Mapping[Relation, 
         with contextlib.suppress(Undecided):
             if _is_false(translator, relation):
                 shown = format_rate(relation.to_sympy())
-                raise NoTuningError(f"No tuning meets the constraints: they need {shown}, which fails.")
+                raise InfeasibleError(f"No tuning meets the constraints: they need {shown}, which fails.")
     return needed
 
 
@@ -132,7 +130,8 @@ def _gap(translator: Translator, relation: Relation) -> Expr | None:
     are_products = all(map(problem.is_constant, functions)) and not may_level_off(translator, *sides)
     if has_symbolic_power and are_products and all(side.is_positive for side in sides):
         ratio = relation.right / relation.left
-        if forms.simplified(translator.domain, forms.without_constants(translator.order(ratio))) != forms.single(ONE):
+        terms = forms.terms_of(forms.without_constants(translator.order(ratio)))
+        if any(translator.domain.clean(term) != ONE for term in terms):
             return None
         return ratio.xreplace(dict.fromkeys(problem.variables, sympy.S.One)) - 1
     if not sides.has(sympy.log):

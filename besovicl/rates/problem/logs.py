@@ -9,7 +9,6 @@ import functools
 import sympy
 from sympy import Expr
 
-from besovicl.formula.printing import format_rate
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.exponents import UNIT, to_sympy
 from besovicl.rates.orders.forms import Form, single
@@ -42,16 +41,12 @@ def signed_log(context: Context, argument: Expr, *, either_side: bool = False) -
         if stays_near_one:
             raise outside_class(sympy.log(argument), "its argument may be close to 1")
     if _may_be_one(context, argument, form):
-        context.notes[f"{format_rate(sympy.log(argument))} counts as at least 1, even where it is smaller."] = None
+        context.note_floor(argument)
     return _floored_log(context, argument, form, either_side)
 
 
 def _may_be_one(context: Context, argument: Expr, form: Form) -> bool:
-    """Whether the argument can stay near 1 however far out the variables are, as n/T and h + 1/2 can."""
-    terms = forms.terms_of(form)
-    is_a_power = len(terms) == 1 and not argument.has(sympy.Add, sympy.Min, sympy.Max, sympy.ceiling)
-    if is_a_power and len(terms[0].tuned) == 1 and not terms[0].scales:
-        return False  # log(N) says that N is large, and has a note of its own.
+    """Whether the argument can stay near 1 however far out the variables are, as a tuned N, n/T and h + 1/2 can."""
     is_large = all(any(context.vanishes(term**-UNIT) for term in terms) for terms in form)
     return not is_large and not any(all(map(context.vanishes, terms)) for terms in form)
 

@@ -44,6 +44,8 @@ class Model:
         Those that were restated as limits on an exponential.
     implied
         Further constraints, which keep a logarithm positive.
+    floored
+        The arguments of logarithms that count as at least 1 although they may be smaller.
     focus
         Which of several exponentials in one variable takes its place.
     exponentiate
@@ -67,6 +69,7 @@ class Model:
     in_logs: tuple[Relation, ...]
     separating: tuple[Relation, ...]
     restated: tuple[Relation, ...]
+    floored: tuple[Expr, ...]
     insists_on_kept: bool = False
 
     @property
@@ -153,7 +156,7 @@ def _note_floored_logs(translator: Translator, constraints: list[Relation]) -> N
     logs = sympy.Tuple(*sides, *(power.exp for power in powers)).atoms(sympy.log)
     arguments = {log.args[0] for log in logs} | {power.base for power in powers if not problem.is_constant(power.exp)}
     for symbol in filter(arguments.__contains__, problem.tune):
-        translator.notes[f"log({symbol}) counts as at least 1, even where it is smaller."] = None
+        translator.note_floor(symbol)
 
 
 def build_model(problem: Problem, domain: Domain, focus: int = 0, *, exponentiate: bool = False) -> Model:
@@ -194,5 +197,6 @@ def build_model(problem: Problem, domain: Domain, focus: int = 0, *, exponentiat
         constraints=constraints,
         in_logs=tuple(sensitive.in_logs),
         separating=tuple(translator.separating),
+        floored=tuple(translator.floored),
         restated=tuple(dict.fromkeys(relation for _, relation in sensitive.limits)),
     )

@@ -14,7 +14,7 @@ from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders import forms
 from besovicl.rates.problem.chaining import Chained, Stop, eliminating, may_level_off, stops
-from besovicl.rates.problem.context import NoTuningError
+from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.isolation import exact_parts
 from besovicl.rates.problem.taylor import tends_to_zero
 from besovicl.rates.problem.translate import Translator, outside_class
@@ -66,12 +66,12 @@ def _limit(translator: Translator, symbol: Expr, stop: Stop) -> Relation | None:
     if room.sign <= 0:
         if stop.side > 0 and not stop.value.has(sympy.log):  # A logarithm of unknown sign counts as positive.
             listed = " and ".join(map(format_rate, stop.names))
-            raise NoTuningError(f"No tuning meets the constraints {listed}: they leave no room for {symbol}.")
+            raise InfeasibleError(f"No tuning meets the constraints {listed}: they leave no room for {symbol}.")
         return None
     loose = translator.try_signed(stop.loosened)
     if loose is not None and loose.sign > 0:
         smaller, larger = (loose.size, room.size) if stop.side > 0 else (room.size, loose.size)
-        if forms.below(translator.domain, forms.without_constants(smaller), forms.without_constants(larger)):
+        if forms.below(translator.domain, smaller, larger):
             return None
     size = forms.rate_expression(translator.domain, room.size)
     return Relation(symbol, "<~", size) if stop.side > 0 else Relation(size, "<~", symbol)

@@ -3,6 +3,7 @@
 import dataclasses
 import re
 import reprlib
+import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -31,6 +32,7 @@ from besovicl.rates.orders.parameters import NULL, POSITIVE, Parameters, Undecid
 
 Items: TypeAlias = "str | Expr | Iterable[Any]"
 MAX_TUNED = 6
+_LONGEST_QUOTE = 120
 _SIGNS = {"<": POSITIVE, "<=": POSITIVE | NULL, "=": NULL}
 
 
@@ -95,7 +97,7 @@ class Problem:
         symbol = vocabulary.symbol(parse_name(name, vocabulary.macros))
         if symbol not in self.symbols:
             known = ", ".join(sorted(map(str, self.symbols)))
-            raise InputError(f"'{symbol}' does not appear in the bound. Its symbols are: {known}.")
+            raise InputError(f"'{symbol}' does not appear in the bound as it was read. Its symbols are: {known}.")
         return symbol
 
     def parameters(self) -> Parameters:
@@ -229,8 +231,8 @@ def _check_names_a_limit(relation: Relation, problem: Problem) -> None:
     if relation.is_negligible and problem.variables.isdisjoint(relation.symbols):
         small, large = map(format_rate, (relation.left, relation.right))
         raise InputError(
-            f"Between constants, {small} ≪ {large} names no limit. Give one, as in 10*{small} <= {large}, or name a "
-            "symbol in grow or shrink."
+            f"Between constants, {small} ≪ {large} names no limit. Give one, as in a <= 1/10, or name a symbol in "
+            "grow or shrink."
         )
 
 
@@ -252,8 +254,10 @@ def _absent(symbol: Expr, bound: Formula) -> InputError:
     advice = "Check tune, grow and shrink."
     if indexed := [name for name in written if name.startswith(f"{canonical_name(symbol.name)}_")]:
         advice += f" If {indexed[0]} is always {symbol}, say so with define, as in '{indexed[0]} = {symbol}'."
-    known = ", ".join(names) or "none"
-    return InputError(f"'{symbol}' does not appear in the bound, whose symbols are: {known}. {advice}")
+    known, shown = ", ".join(names) or "none", textwrap.shorten(format_rate(bound.expression), _LONGEST_QUOTE)
+    return InputError(
+        f"'{symbol}' does not appear in the bound as it was read, {shown}. Its symbols are: {known}. {advice}"
+    )
 
 
 def read_problem(
@@ -336,7 +340,8 @@ def _with_contractions_bounded(problem: Problem) -> Problem:
     def bounded(part: Expr) -> Expr:
         base, steps = part.as_base_exp()
         step = 1 - base
-        if not problem.is_constant(step) and not problem.is_constant(steps) and step.is_positive and steps.is_positive:
+        varies = not any(map(problem.is_constant, (step, steps, step * steps)))
+        if varies and step.is_positive and steps.is_positive:
             upper = sympy.exp(-step * steps)
             if step.has(*problem.tune):
                 limits.append(Relation(step, "<=", sympy.S.One))
@@ -347,7 +352,8 @@ def _with_contractions_bounded(problem: Problem) -> Problem:
             slack.append(step**2 * steps)
             return upper
         is_root = part.is_Pow and problem.is_constant(steps) and steps.is_positive
-        if is_root or part.is_Add or (part.is_Mul and part.as_coeff_Mul()[0] > 0):  # The bound rises with these.
+        is_sum = part.is_Add and not any(term.could_extract_minus_sign() for term in part.args)
+        if is_root or is_sum or (part.is_Mul and part.as_coeff_Mul()[0] > 0):  # The bound rises with these.
             pieces = tuple(map(bounded, part.args))
             return part if pieces == part.args else part.func(*pieces)
         return part

@@ -31,10 +31,14 @@ def signed_sum(context: Context, expression: Expr) -> Signed:
     terms = [term for term in expression.args if not context.problem.is_constant(term)] + [constant]
     if (found := _gap_of_a_power(context, expression)) is not None:
         return found
+    if constant.is_Add and constant.is_positive is None and (found := _if_unbounded(context, expression - constant)):
+        return found  # The sign of the constant does not matter, so it starts no new cases.
     signed = {term: context.signed(term, summand=True) for term in terms}
     signs = {sign for sign, _ in signed.values()} - {0}
     if len(signs) < 2:
         return Signed(max(signs, default=0), forms.greatest(size for _, size in signed.values()))
+    if context.problem.slack and expression.has(sympy.exp) and context.problem.bound.has(expression):
+        raise outside_class(expression, "it is a difference, in which exp(-x t) cannot stand for (1 - x)^t")
     if (collected := _like_terms_joined(context, terms)) != expression:
         return context.signed(collected, summand=True)
     if (found := _by_dominance(context, signed) or _by_rewriting(context, expression, signed)) is not None:
@@ -44,6 +48,11 @@ def signed_sum(context: Context, expression: Expr) -> Signed:
             raise outside_class(term, "it is negative for these parameters")
     reason = "a difference may cancel. Keep its sides apart by a constraint, as 2*m <= n does for n - m"
     raise outside_class(expression, reason)
+
+
+def _if_unbounded(context: Context, varying: Expr) -> Signed | None:
+    found = None if varying.is_Add or varying.has(*context.problem.tune) else context.try_signed(varying)
+    return found if found and found.sign and tends_to_zero(context, forms.reciprocal(found.size)) else None
 
 
 def _like_terms_joined(context: Context, terms: list[Expr]) -> Expr:

@@ -18,6 +18,7 @@ from besovicl.rates.orders.parameters import Parameters
 from besovicl.rates.problem.context import (
     NOTHING,
     Context,
+    InfeasibleError,
     OutsideClassError,
     Signed,
     holds,
@@ -54,23 +55,54 @@ class Translator(Context):
             return self._product(expression, summand)
         if expression.is_Pow and self.problem.is_constant(expression.exp):
             return self._power(expression)
-        return Signed(1, self._function(expression))
+        size = self._function(expression)
+        return Signed(int(() not in size), size)
 
     def constraint(self, relation: Relation) -> Form:
         """A form that is at most a constant exactly when the relation holds, up to constants."""
-        left, right = with_positive_logs(self, relation.left), with_positive_logs(self, relation.right)
-        if is_exact(relation):  # N + n <= n + 1 says far more than N + n ≲ n + 1.
-            shared = sympy.Add(*set(sympy.Add.make_args(left)).intersection(sympy.Add.make_args(right)))
-            left, right = left - shared, right - shared
-        for term in sympy.Add.make_args(left) + sympy.Add.make_args(right):
-            if term.as_coeff_Mul()[0] < 0:
-                left, right = left - term, right - term
-        if left == 0:
+        left, right = relation.left, relation.right
+        if is_exact(relation) and 0 in (left, right) and isinstance(left + right, sympy.log):
+            left, right = sympy.exp(left), sympy.exp(right)
+        left, right = with_positive_logs(self, left), with_positive_logs(self, right)
+        smaller, larger = self._sides(left, right, cancel=is_exact(relation))
+        if not is_exact(relation) and left != 0 and (smaller, larger) != (left, right):
+            # x ≲ y - z gives x + z ≲ y, which will do for a fact, but says less.
+            sides = [self.try_signed(side) for side in (left, right)]
+            if all(side and side.sign > 0 for side in sides) or not relation.symbols.isdisjoint(self.problem.tune):
+                smaller, larger = left, right
+        if smaller == 0:
             return NOTHING
-        if () in (larger := self.order(right)):
-            raise InputError(f"{relation.left} {relation.sign} {relation.right} cannot hold: variables are positive.")
-        ratio = forms.quotient(self.order(left), larger)
+        if () in (room := self.order(larger)):
+            shown = f"{relation.left} {relation.sign} {relation.right}"
+            if smaller.has(sympy.log):
+                raise InputError(f"{shown} needs a logarithm to be negative, or 0. State it without the logarithm.")
+            raise InfeasibleError(f"{shown} cannot hold: variables are positive.")
+        ratio = forms.quotient(self.order(smaller), room)
         return forms.greatest([ratio, forms.reciprocal(ratio)]) if relation.sign in ("=", "~") else ratio
+
+    def _sides(self, left: Expr, right: Expr, *, cancel: bool) -> tuple[Expr, Expr]:
+        """The sides with each subtracted term moved across.
+
+        In an exact relation like terms cancel: N + g n <= n is N <= (1 - g) n, which says more than N + n ≲ n.
+        """
+        sides: tuple[list[Expr], list[Expr]] = ([], [])
+        for index, side in enumerate((left, right)):
+            for term in sympy.Add.make_args(side) if side != 0 else ():
+                is_subtracted = bool(term.as_coeff_Mul()[0] < 0)
+                sides[index ^ is_subtracted].append(-term if is_subtracted else term)
+        weights: tuple[dict[Expr, Expr], dict[Expr, Expr]] = ({}, {})
+        for terms, found in zip(sides, weights, strict=True):
+            for constant, factors in map(self.parts, terms):
+                found[sympy.Mul(*factors)] = found.get(sympy.Mul(*factors), 0) + constant
+        shared = [part for part in weights[0] if part in weights[1]] if cancel else []
+        if len(weights[0]) == len(weights[1]) == 1 and weights[0] != weights[1]:
+            shared = []  # 3 n <= 2 n holds up to a constant, which is all that is asked of a tuning here.
+        rest = tuple([term for term in terms if sympy.Mul(*self.parts(term)[1]) not in shared] for terms in sides)
+        for part in shared:
+            net = weights[1][part] - weights[0][part]
+            if sign := self.true_sign(net):
+                rest[sign > 0].append(sign * net * part)
+        return sympy.Add(*rest[0]), sympy.Add(*rest[1])
 
     def _log_with_a_sign(self, factor: Expr) -> bool:
         """Whether this is an odd power of a logarithm."""
@@ -122,7 +154,10 @@ class Translator(Context):
     def _function(self, expression: Expr) -> Form:
         """The order of a function that is never negative."""
         if isinstance(expression, sympy.Max):
+            implied = dict(self.implied)
             parts = [self.signed(with_positive_logs(self, argument)) for argument in expression.args]
+            if any(argument.is_nonnegative for argument in expression.args):
+                self.implied = implied  # max(0, log h) has a meaning for every h.
             if any(sign >= 0 for sign, _ in parts):
                 return forms.greatest(size for sign, size in parts if sign >= 0)
             raise outside_class(expression, "it is negative")
@@ -144,7 +179,8 @@ class Translator(Context):
                 return signed_log(self, inner.args[0], either_side=True).size
             return self.signed(inner, summand=True).size
         if isinstance(expression, sympy.ceiling):
-            return forms.greatest([self.order(expression.args[0]), single(ONE)])
+            inner = self.order(expression.args[0])
+            return NOTHING if () in inner else forms.greatest([inner, single(ONE)])
         if isinstance(expression, sympy.floor):
             inner = self.order(expression.args[0])
             is_large = tends_to_zero(self, forms.reciprocal(inner)) if () not in inner else False
@@ -172,7 +208,9 @@ def domain_of(problem: Problem, parameters: Parameters, extra: Iterable[Monomial
         if any(map(domain.unbounded, facts)):
             constants = " or ".join(sorted(map(str, relation.symbols - problem.variables)))
             advice = f" If {constants} is not a constant, add it to --grow or --shrink." if constants else ""
-            raise InputError(f"The assumption {shown} stops a variable from growing or shrinking as declared.{advice}")
+            raise InfeasibleError(
+                f"The assumption {shown} stops a variable from growing or shrinking as declared.{advice}"
+            )
         domain = domain.assuming(facts, inequalities)
     if len(between) > 1:
         _check_together(Translator(problem, domain, keep=False))
@@ -185,7 +223,7 @@ def _check_together(translator: Translator) -> None:
     for symbol in problem.scales:
         (atom,) = translator.variables[symbol]
         if translator.domain.bounded(atom.monomial):
-            raise InputError(f"Together, the assumptions stop {symbol} from growing or shrinking as declared.")
+            raise InfeasibleError(f"Together, the assumptions stop {symbol} from growing or shrinking as declared.")
 
 
 def _facts_behind_logs(translator: Translator, relation: Relation) -> Iterator[Monomial]:

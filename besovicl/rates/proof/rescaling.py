@@ -131,7 +131,9 @@ def _has_direction(domain: Domain, variables: list[Atom], demands: list[Demand])
         slope = sum((term[atom] * (UNIT * step) for atom, step in zip(variables, steps, strict=True)), UNIT * 0)
         return domain.parameters.signs(slope) <= (NEGATIVE if is_strict else NEGATIVE | NULL)
 
-    directions = sorted(itertools.product(_STEPS, repeat=len(variables)), key=lambda steps: max(map(abs, steps)))
+    directions = sorted(
+        itertools.product(_STEPS, repeat=len(variables)), key=lambda steps: max(map(abs, steps), default=0)
+    )
     return any(
         all(any(all(falls(term, steps, is_strict) for term in way) for way in ways) for ways, is_strict in demands)
         for steps in directions[:_MOST_DIRECTIONS]

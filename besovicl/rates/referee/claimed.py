@@ -44,6 +44,7 @@ class ClaimedOrder:
     domain: Domain
     expression: Expr
     parts: dict[Scales, Form]
+    notes: tuple[str, ...]
 
     @property
     def order(self) -> Form:
@@ -134,4 +135,4 @@ def read_claim(model: Model, claim: Expr) -> ClaimedOrder:
     for scales, term in _split(translator, claim, frozenset()):
         terms.setdefault(scales, []).append(term)
     parts = {scales: translator.order(sympy.Add(*own)) for scales, own in terms.items()}
-    return ClaimedOrder(model.problem, model.domain, claim, parts)
+    return ClaimedOrder(model.problem, model.domain, claim, parts, tuple(translator.notes))

@@ -18,6 +18,7 @@ from besovicl.rates.orders.parameters import Parameters
 from besovicl.rates.problem.model import Model, build_model
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.problem.sums import exact_gap
+from besovicl.rates.problem.taylor import tends_to_zero
 from besovicl.rates.problem.translate import domain_of, variable_monomials
 from besovicl.rates.proof.attainment import Choice, attains, gives_kept_factors, loses_only_a_constant, tuned_translator
 from besovicl.rates.proof.certificate import weights_of
@@ -58,6 +59,8 @@ class Judgement:
     counterexample: Counterexample | None = field(default=None, compare=False)
     solution: Solution | None = field(default=None, compare=False)
     rest: Solution | None = field(default=None, compare=False)
+    notes: tuple[str, ...] = ()
+    """How the claim and the tuning were read."""
 
 
 def _beyond_reach(solution: Solution, claim: ClaimedOrder, opening: str) -> Judgement | None:
@@ -206,6 +209,23 @@ def _for_the_bound_as_typed(model: Model, choice: Choice, judgement: Judgement) 
     return Judgement(Verdict.INCONCLUSIVE, " ".join([*model.problem.notes, judgement.detail, caveat]))
 
 
+def _readings(model: Model, choice: Choice, claim: ClaimedOrder) -> tuple[str, ...]:
+    translator = tuned_translator(model, model.domain)
+    for value in choice.values():
+        translator.try_signed(value)
+    return (*claim.notes, *translator.notes)
+
+
+def _forced_to_one(model: Model, choice: Choice) -> Expr | None:
+    """An argument whose logarithm the model floors, but which the tuning takes to 1."""
+    translator = tuned_translator(model, model.domain)
+    for argument in model.floored:
+        gap = translator.try_signed(argument.xreplace(choice) - 1) if argument.has(*choice) else None
+        if gap is not None and (gap.sign == 0 or tends_to_zero(translator, gap.size)):
+            return argument
+    return None
+
+
 def _with_kept_factors(model: Model, choice: Choice, claim: ClaimedOrder, judgement: Judgement) -> Judgement:
     """Beside an exponential, a tuning of the right order may still miss the claim's power of a kept constant."""
     if judgement.verdict not in (Verdict.OPTIMAL, Verdict.LOOSE) or gives_kept_factors(model, choice, claim.order):
@@ -238,10 +258,12 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
         solution = solve_case(problem, parameters)
     except UncertifiedError as error:
         model = build_model(problem, domain_of(problem, parameters))
-        fault, rest = _judge_tuning(model, choice, read_claim(model, claim)) if choice else (None, None)
+        claimed = read_claim(model, claim)
+        fault, rest = _judge_tuning(model, choice, claimed) if choice else (None, None)
         opening = "The claim follows from this tuning, but the optimum is not known. " if choice else ""
         judgement = fault or Judgement(Verdict.INCONCLUSIVE, opening + str(error))
-        return dataclasses.replace(_for_the_bound_as_typed(model, choice, judgement), rest=rest)
+        notes = (*model.notes, *_readings(model, choice, claimed))
+        return dataclasses.replace(_for_the_bound_as_typed(model, choice, judgement), rest=rest, notes=notes)
     model, claimed = solution.model, read_claim(solution.model, claim)
     judgement = _judge_rate(solution, claimed)
     reachable = judgement.verdict in (Verdict.OPTIMAL, Verdict.LOOSE)
@@ -253,7 +275,15 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
             judgement = dataclasses.replace(fault, detail=f"{fault.detail} The best tuning does give the claim.")
         elif fault.verdict is Verdict.DOES_NOT_FOLLOW:
             judgement = fault
+    is_refuted_as_typed = fault is not None and fault.verdict is Verdict.DOES_NOT_FOLLOW
+    if not is_refuted_as_typed and (argument := _forced_to_one(model, choice)) is not None:
+        detail = f"This tuning takes {format_rate(sympy.log(argument))} to 0, but the optimum counts it as at least 1."
+        judgement = Judgement(Verdict.INCONCLUSIVE, f"{detail} Put the tuning into the bound, and judge that.")
     judgement = _with_kept_factors(model, {**(rest or solution).choice, **choice}, claimed, judgement)
     return dataclasses.replace(
-        judgement, rate=rate_expression(model.domain, solution.rate), solution=solution, rest=rest
+        judgement,
+        rate=rate_expression(model.domain, solution.rate),
+        solution=solution,
+        rest=rest,
+        notes=(*solution.notes, *_readings(model, choice, claimed)),
     )

@@ -14,7 +14,7 @@ from besovicl.rates.orders.exact import expansion
 from besovicl.rates.orders.exponents import to_sympy
 from besovicl.rates.orders.monomials import ONE, Atom, Kind, Monomial
 from besovicl.rates.orders.parameters import POSITIVE, Undecided
-from besovicl.rates.problem.context import NoTuningError
+from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.isolation import edge
 from besovicl.rates.problem.model import Model
 from besovicl.rates.problem.translate import variable_monomials
@@ -45,7 +45,7 @@ def check_constants(model: Model) -> None:
         share = -a[atom] / b[atom]
         opposed = model.domain.parameters.signs(share) == POSITIVE and a * b**share == ONE
         if opposed and (weight_a * weight_b ** to_sympy(share) - 1).is_positive:
-            raise NoTuningError(f"No tuning meets both {shown_a} and {shown_b}.")
+            raise InfeasibleError(f"No tuning meets both {shown_a} and {shown_b}.")
 
 
 def fitted(model: Model, choice: Choice) -> Choice:

@@ -68,7 +68,8 @@ def counterexample(problem: Problem, domain: Domain, high: Form, low: Form, *for
     values = {symbol: replace(value, point) for symbol, value in line.values.items()}
     if not constants_matter and _assumptions(problem):  # The refutation stands, so only the path's constants are left.
         numeric = _Line(problem.substituted(point), Parameters(), line.base, values)
-        values = next(numeric.fitted(), numeric).values
+        fitted = next(numeric.fitted(), numeric).values
+        return Counterexample(point, line.base, fitted, line.in_words("=" if fitted == values else "≍"))
     return Counterexample(point, line.base, values, line.in_words())
 
 
@@ -93,10 +94,10 @@ class _Line:
         found = self.translator().try_signed(formula.xreplace(self.values))
         return found.size if found and found.sign > 0 else None
 
-    def in_words(self) -> str:
+    def in_words(self, sign: str = "=") -> str:
         ties = []
         for symbol, value in self.values.items():
-            ties.append(f"{symbol} = {format_rate(value)}" if value.has(self.base) else f"{symbol} is fixed")
+            ties.append(f"{symbol} {sign} {format_rate(value)}" if value.has(self.base) else f"{symbol} is fixed")
         return f" when {' and '.join(ties)}" if ties else ""
 
     def meets(self, relation: Relation) -> bool:

@@ -19,7 +19,7 @@ from besovicl.rates.orders.forms import Form, Sum, expression_of, rate_expressio
 from besovicl.rates.orders.monomials import Atom, Kind, Monomial
 from besovicl.rates.orders.parameters import Parameters
 from besovicl.rates.problem.branches import Branch
-from besovicl.rates.problem.context import NoTuningError
+from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.feasibility import check_consistent, conditions
 from besovicl.rates.problem.isolation import is_exact, only_in_logs
 from besovicl.rates.problem.model import Model, build_model
@@ -166,7 +166,7 @@ def _solve_model(model: Model, requires: tuple[Consequence, ...]) -> Solution:
         descents = tuple(_descend(domain, branch, order) for branch, order in zip(model.branches, orders, strict=True))
         feasible = [descent for descent in descents if not descent.conflict]
         if not feasible:
-            raise NoTuningError(f"No tuning meets the constraints {_names(descents[0])} as the variables grow.")
+            raise InfeasibleError(f"No tuning meets the constraints {_names(descents[0])} as the variables grow.")
         if not all(descent.witnesses for descent in feasible):
             continue
         rate = forms.simplified(domain, tuple(descent.rate for descent in feasible))
@@ -179,18 +179,18 @@ def _solve_model(model: Model, requires: tuple[Consequence, ...]) -> Solution:
             return Solution(model, rate, choice, tuple(descent for descent, _ in found), descents, requires)
     if best is None and (unread := _with_unread_constants(model)):
         raise UncertifiedError(
-            f"The constants in the constraint {format_rate(unread[0])} set the rate, and could not be followed. "
+            f"The constants in the constraint {format_rate(unread[0])} may set the rate, and could not be followed. "
             "Solve it for a tuning variable, and write it with <= or >=."
         )
     if best is None:
         raise UncertifiedError(
-            "No best tuning was found: nothing in the bound stops it from falling below every power. "
+            "No best tuning was found: nothing in the bound was seen to stop it from falling below every power. "
             "Add the term or the constraint that limits the tuning."
         )
     advice = "Give numbers for the parameters, tie the growing variables together, or simplify the logs."
     if inequalities_to_rescale(model):
         advice += " The constants in the constraints may also be in the way; where they do not matter, write <~."
-    least = format_rate(rate_expression(domain, best))
+    least = format_rate(rate_expression(domain, forms.simplified(domain, forms.without_constants(best))))
     raise UncertifiedError(f"No tuning does better than {least}, but none was proved to attain that. {advice}")
 
 
@@ -200,7 +200,15 @@ def _with_unread_constants(model: Model) -> list[Expr]:
     vague = [item for item in model.constraints if not is_exact(item) and item.symbols & in_exponents]
     variables = [Atom(Kind.TUNED, symbol) for symbol in model.problem.tune]
     in_logs = [shown for form, shown in model.limits if any(only_in_logs(form, atom) for atom in variables)]
-    return in_logs + [model.constraints[relation] for relation in (*vague, *model.delicate)]
+    # Orders read M/(n + M) <= 1/2 as saying nothing.
+    levelling = [item for item in model.constraints if is_exact(item) and _may_level_off(model, item)]
+    return in_logs + [model.constraints[relation] for relation in (*vague, *model.delicate, *levelling)]
+
+
+def _may_level_off(model: Model, relation: Relation) -> bool:
+    """Whether a tuning variable is in a sum or an extremum, so that a side may stop changing with it."""
+    parts = sympy.Tuple(relation.left, relation.right).atoms(sympy.Add, sympy.Min, sympy.Max)
+    return any(part.has(*model.problem.tune) and part != relation.left for part in parts)
 
 
 def _by_binding(model: Model, descents: list[Descent], rate: Form) -> tuple[tuple[Descent, ...], Choice] | None:
