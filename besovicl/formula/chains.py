@@ -12,7 +12,7 @@ from besovicl.formula.commands import BIG_OPERATORS, BRACKETS, CLOSERS, CONNECTI
 from besovicl.formula.macros import Macros
 from besovicl.formula.names import BARE_WORDS, FUNCTIONS, GREEK
 from besovicl.formula.source import MAX_DISPLAY, Source, require_text
-from besovicl.formula.spans import subscripts_first
+from besovicl.formula.spans import TOKEN, inside, subscripts_first
 from besovicl.formula.tex import Atom, is_command_word, joined, without_comments
 
 MAX_BARS = 300
@@ -44,6 +44,8 @@ class Link:
         The offset of the sign in the text as it was given.
     written, decoration
         The sign as it was typed, and any subscript on it.
+    caption
+        What is set over or under the sign.
     """
 
     left: Source
@@ -52,6 +54,7 @@ class Link:
     position: int
     written: str
     decoration: str = ""
+    caption: str = ""
 
 
 @dataclass(frozen=True)
@@ -225,10 +228,15 @@ def _without_decoration(row: Row) -> tuple[Row, str]:
     rest = row[row.index(start[0]) + 1 :]
     ends = (i for i, (atom, is_outer) in enumerate(outermost(rest)) if is_outer and atom.text not in ("{", " "))
     end = next(ends, len(rest)) + 1
-    return rest[end:], re.sub(r"\\math[a-z]+|[{} ]", "", joined(rest[:end]))
+    return rest[end:], _as_decoration(joined(rest[:end]))
 
 
-def _chain(statement: _Stretch, text: str, latex: bool | None, is_latex: bool) -> Chain:
+def _as_decoration(script: str) -> str:
+    has_relation = any(token in RELATIONS for token in TOKEN.findall(script))
+    return inside(script.strip()) if has_relation else re.sub(r"\\math[a-z]+|[{} ]", "", script)
+
+
+def _chain(statement: _Stretch, text: str, captions: dict[int, str], latex: bool | None, is_latex: bool) -> Chain:
     rows: list[Row] = [[]]
     signs: list[Atom] = []
     for atom, is_outer in outermost(statement.row):
@@ -249,7 +257,8 @@ def _chain(statement: _Stretch, text: str, latex: bool | None, is_latex: bool) -
         sides.append(_side(row, text[min(positions) : max(positions) + 2], latex, is_latex))
         if index:
             sign = signs[index - 1]
-            links.append(Link(sides[-2], RELATIONS[sign.text], sides[-1], sign.position, sign.text, decoration))
+            marks = decoration, captions.get(sign.position, "")
+            links.append(Link(sides[-2], RELATIONS[sign.text], sides[-1], sign.position, sign.text, *marks))
     factors = tuple(_side(row, "", latex, is_latex) for row in statement.factors)
     position = statement.row[0].position if statement.row else 0
     return Chain(tuple(sides), tuple(links), statement.lead, position, factors)
@@ -300,6 +309,6 @@ def split_chains(text: str, macros: Macros | None = None, *, latex: bool | None 
     # In plain text, % may be meant as a remainder or a percentage, unless words follow it.
     if latex or is_latex or re.search(r"(?:^|\s)%+\s*[A-Za-z]{3,}", text):
         text = without_comments(text)
-    row = cleaned((macros or Macros()).atoms(text), source)
+    row, captions = cleaned((macros or Macros()).atoms(text), source)
     _check_size(row, source)
-    return [_chain(statement, text, latex, is_latex) for statement in _statements(row)]
+    return [_chain(statement, text, captions, latex, is_latex) for statement in _statements(row)]

@@ -14,7 +14,7 @@ from besovicl.formula import commands, prose, spans
 from besovicl.formula.characters import as_tex
 from besovicl.formula.commands import BRACKETS, CLOSERS, RELATIONS, SYNONYMS
 from besovicl.formula.groups import Group, Item, flattened, grouped, with_fractions
-from besovicl.formula.names import FUNCTIONS, GREEK, UNICODE_LETTERS
+from besovicl.formula.names import BARE_WORDS, FUNCTIONS, GREEK, UNICODE_LETTERS
 from besovicl.formula.source import Source
 from besovicl.formula.tex import Atom, joined
 
@@ -28,6 +28,7 @@ _SIDED = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert",
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?[0-9.]{1,8}\)\s*")
 _KEEP_THEIR_ARGUMENT = frozenset([*commands.FONTS, *commands.ACCENTS, *commands.TEXTS, *commands.TRANSPARENT])
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}")
+_ONE_SIGN = re.compile(r"\\(?:wedge|vee|circ|cdot|bullet|star|ast|frown|smile|rightarrow|to)|[-*.^o]")
 _LONGEST_REMARK = 120
 
 
@@ -92,9 +93,12 @@ def _braced(row: Row, position: int) -> Row:
 class _Cleaner:
     """Cleans the contents of one pair of braces."""
 
-    def __init__(self, items: list[Item], style: _Style, source: Source, depth: int = 0) -> None:
+    def __init__(
+        self, items: list[Item], style: _Style, source: Source, captions: dict[int, str], depth: int = 0
+    ) -> None:
         self.queue = deque(with_fractions(items, source))
         self.style, self.source, self.depth = style, source, depth
+        self.captions = captions  # What is set over or under each sign, by the position of the sign.
         self.row: Row = []
 
     def run(self) -> Row:
@@ -108,7 +112,7 @@ class _Cleaner:
 
     def _inner(self, group: Group, style: _Style | None = None) -> Row:
         self.source.check_depth(self.depth + 1, group.position)
-        return _Cleaner(group.items, style or self.style, self.source, self.depth + 1).run()
+        return _Cleaner(group.items, style or self.style, self.source, self.captions, self.depth + 1).run()
 
     def _peek(self) -> str:
         """The next token after any spaces, which stay. A group shows as its brace."""
@@ -318,6 +322,12 @@ class _Cleaner:
             self.row.append(Atom(r"\sim" if remark in ("d", r"\calD") else ":=", first[0].position))
         elif first and is_letter(first[0].text) and remark in (r"\sim", "~", r"\backsim"):
             self.row += [Atom(r"\tilde", command.position), *_braced(significant(row), base.position)]
+        elif first and first[0].text in RELATIONS:
+            texts = self.captions.get(first[0].position), joined(flattened(caption.items)).strip()
+            self.captions[first[0].position] = ", ".join(filter(None, texts))
+            self.row += row
+        elif first and is_letter(first[0].text) and command.text != r"\underset" and _ONE_SIGN.fullmatch(remark):
+            raise self.source.refusal(command.position, "This mark may make a new symbol. Use an accent such as \\hat.")
         else:
             self.row += row if _braces_only_lay_out(row) else _braced(row, base.position)
 
@@ -346,9 +356,15 @@ class _Cleaner:
 
     def _accent(self, command: Atom) -> None:
         """An accent goes on the first letter, so that \\hat{f_n} is \\hat{f}_n."""
-        row = significant(self._inner(self._argument(command)))
+        argument = self._argument(command)
+        row = significant(self._inner(argument))
         accent = Atom(rf"\{commands.ACCENTS[command.text]}", command.position)
-        reach = 1 if len(row) > 1 and row[1].text in ("_", "^") else len(row)
+        is_one_symbol = _is_one_piece(row, may_be_raised=True) and is_letter(row[0].text) if row else True
+        is_named = is_one_symbol or joined(row) in BARE_WORDS or row[0].text in commands.ACCENTS
+        if command.text == r"\underline" and not is_named:  # A line under a whole formula only stresses it.
+            self.queue.appendleft(argument)
+            return
+        reach = 1 if is_one_symbol else len(row)
         self.row += [accent, *_braced(row[:reach], command.position), *row[reach:]]
 
     def _with_arguments(self, command: Atom) -> None:
@@ -397,6 +413,7 @@ def _in_font(word: str, font: str) -> str:
     return word if is_letter(word) else rf"\mathrm{{{word}}}"
 
 
-def cleaned(atoms: list[Atom], source: Source) -> Row:
-    """The mathematics in the atoms of `source`, once its macros are expanded."""
-    return _Cleaner(grouped(as_tex(atoms), source), _Style(), source).run()
+def cleaned(atoms: list[Atom], source: Source) -> tuple[Row, dict[int, str]]:
+    """The mathematics in the atoms of `source`, once its macros are expanded; and the captions of its signs."""
+    captions: dict[int, str] = {}
+    return _Cleaner(grouped(as_tex(atoms), source), _Style(), source, captions).run(), captions

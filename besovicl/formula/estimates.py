@@ -12,14 +12,16 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError
 from besovicl.formula import operations
+from besovicl.formula.growth import Growth, is_monomial
 
-# Multiplying out a product of sums takes time that is exponential in their number.
-_MOST_EXPANDED = 30
+# A constant factor on an argument changes these by at most a constant factor.
+_SCALING = (sympy.Mul, sympy.Min, sympy.Max, sympy.Abs, sympy.ceiling, operations.Polylog)
+_RISING = (sympy.Add, sympy.Min, sympy.Max, sympy.log, sympy.exp, sympy.ceiling, sympy.floor)
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`hides_factor`: it is known up to a constant. `is_upper`: it is only a bound. `may_cancel`: as in 1 - O(h).
+    """`hides_factor`: it is known up to a constant. `is_upper`: it is only a bound.
 
     `may_vanish`: it may be far smaller, as O(x) may. `tends_to_one`: its factor is 1 + o(1).
     """
@@ -27,7 +29,6 @@ class Estimate:
     text: str
     hides_factor: bool = True
     is_upper: bool = False
-    may_cancel: bool = False
     may_vanish: bool = False
     tends_to_one: bool = False
 
@@ -53,39 +54,85 @@ class Estimates:
     def cleared(self, expression: Expr) -> Expr:
         return operations.replace(expression, dict.fromkeys(self.markers.keys() & expression.free_symbols, sympy.S.One))
 
-    def check(self, expression: Expr, varies: Callable[[Expr], bool]) -> None:
-        if not self.markers:
-            return
-        cancelling, dividing = self._cancelling(expression), _dividing(expression)
+    def check(self, expression: Expr, growth: Growth) -> None:
         for marker, estimate in self.markers.items():
-            is_safe = _keeps_order(expression, marker, estimate, varies) and marker not in cancelling
-            if estimate.hides_factor and not is_safe:
+            if estimate.hides_factor and not self._keeps_order(expression, marker, growth):
                 raise InputError(
-                    f"{estimate.text} hides a constant that matters where it stands, in an exponent, a base or a "
-                    "difference. Write it with a named constant, such as C."
+                    f"{estimate.text} hides a constant that may matter where it stands: in an exponent, a base, a "
+                    "logarithm or a difference. Write it with a named constant, such as C."
                 )
-            if estimate.is_upper and not _rises(expression, marker):
+            if estimate.is_upper and not self._rises(expression, marker, growth.is_meant_positive, growth):
                 raise InputError(
-                    f"{estimate.text} is an upper bound, but the formula does not rise with it. Use = or ≍."
+                    f"{estimate.text} is an upper bound, but the formula was not shown to rise with it. Use = or ≍, "
+                    "or assume the sign of what multiplies it."
                 )
-            if estimate.may_vanish and marker in dividing:
+            if estimate.may_vanish and marker in _dividing(expression) | _in_falling_logs(expression, growth):
                 raise InputError(
-                    f"{estimate.text} may be far smaller than its argument, so it cannot divide. If it is of that "
-                    "order exactly, write Θ(...)."
+                    f"{estimate.text} may be far smaller than its argument, so it cannot divide, or stand in a "
+                    "logarithm that is negative. If it is of that order exactly, write Θ(...)."
                 )
 
-    def _cancelling(self, expression: Expr) -> set[Expr]:
-        """The symbols in whatever would vanish once the markers are 1, as in O(n) - n or log(O(1))."""
-        logs = [log for log in expression.atoms(sympy.log) if not log.free_symbols.isdisjoint(self.markers)]
-        vanishing = [log for log in logs if self.cleared(log.args[0]) == 1]
-        for total in expression.atoms(sympy.Add):
-            if total.free_symbols.isdisjoint(self.markers) or not any(map(_is_subtracted, total.args)):
-                continue
-            terms = sympy.Add.make_args(sympy.expand_mul(total) if sympy.count_ops(total) < _MOST_EXPANDED else total)
-            sizes = {term: self.cleared(term).as_coeff_Mul()[1] for term in terms}
-            signed = {(_is_subtracted(term), size) for term, size in sizes.items()}
-            vanishing += [term for term, size in sizes.items() if (not _is_subtracted(term), size) in signed]
-        return set().union(*(piece.free_symbols for piece in vanishing))
+    def _keeps_order(self, expression: Expr, marker: Expr, growth: Growth) -> bool:
+        """Whether the order is known to be the same for every value of the marker."""
+        if not expression.has(marker) or expression == marker:
+            return True
+        if expression.is_Pow:
+            is_safe = not expression.exp.has(marker) and not growth.varies(expression.exp)
+        elif expression.is_Add:
+            has_one_sign = all(map(growth.is_meant_positive, expression.args))
+            is_safe = has_one_sign or (growth.varies(expression) and growth.trend(expression) is not None)
+        elif isinstance(expression, sympy.log):
+            is_safe = self._is_far_from_one(expression.args[0], growth) or growth.is_large_sum(expression.args[0])
+        elif isinstance(expression, sympy.floor):
+            is_safe = growth.trend(expression) == 1
+        else:
+            is_safe = isinstance(expression, _SCALING)
+        return is_safe and all(self._keeps_order(argument, marker, growth) for argument in expression.args)
+
+    def _is_far_from_one(self, argument: Expr, growth: Growth) -> bool:
+        """Whether a constant factor leaves the order of its logarithm alone. That of N or 1/δ counts as at least 1."""
+        trend = growth.trend(argument)
+        if trend is not None and growth.varies(argument):
+            return trend != 0
+        return is_monomial(argument) and bool(self.cleared(argument).free_symbols)
+
+    def _rises(self, expression: Expr, marker: Expr, is_positive: Callable[[Expr], bool], growth: Growth) -> bool:
+        """Whether the expression is known to be largest where the marker is."""
+        if not expression.has(marker) or expression == marker:
+            return True
+        if expression.is_Pow:
+            base, exponent = expression.args
+            # A root has a base that is not negative. The square of a difference or a logarithm falls at first.
+            is_rising = exponent.is_odd or exponent.is_integer is False or self._stays_positive(base, growth)
+            is_rising = is_rising and exponent.is_positive and not exponent.has(marker)
+        elif expression.is_Mul:
+            bounded = [factor for factor in expression.args if self._has_upper(factor)]
+            may_be_negative = [factor for factor in bounded if not self._stays_positive(factor, growth)]
+            others = [self.cleared(factor) for factor in expression.args if not factor.has(marker)]
+            is_rising = len(may_be_negative) <= 1 and all(map(is_positive, others))
+        else:
+            is_rising = isinstance(expression, _RISING)
+        if isinstance(expression, sympy.exp):  # In an exponent, log(h) is not taken to be positive.
+            is_positive = growth.is_surely_positive
+        return bool(is_rising) and all(self._rises(item, marker, is_positive, growth) for item in expression.args)
+
+    def _has_upper(self, expression: Expr) -> bool:
+        return any(self.markers[marker].is_upper for marker in self.markers.keys() & expression.free_symbols)
+
+    def _stays_positive(self, expression: Expr, growth: Growth) -> bool:
+        """Whether it is at least 0, however far its pieces are below their upper bounds."""
+        if not self._has_upper(expression):
+            return growth.is_meant_positive(expression)
+        if isinstance(expression, sympy.log):
+            return growth.is_large_sum(expression.args[0])
+        if expression.is_Add or expression.is_Mul:
+            return all(self._stays_positive(argument, growth) for argument in expression.args)
+        return bool(expression.is_nonnegative or (expression.is_Pow and expression.exp.is_integer is False))
+
+
+def _in_falling_logs(expression: Expr, growth: Growth) -> set[Expr]:
+    logs = [log for log in expression.atoms(sympy.log) if growth.trend(log.args[0]) == -1]
+    return set().union(*(log.free_symbols for log in logs))
 
 
 def _dividing(expression: Expr) -> set[Expr]:
@@ -93,27 +140,3 @@ def _dividing(expression: Expr) -> set[Expr]:
     bases = [power.base for power in expression.atoms(sympy.Pow) if not power.exp.is_positive]
     terms = [term for base in bases for term in sympy.Add.make_args(base) if not _is_subtracted(term)]
     return set().union(*(term.free_symbols for term in terms))
-
-
-def _keeps_order(expression: Expr, marker: Expr, estimate: Estimate, varies: Callable[[Expr], bool]) -> bool:
-    if not expression.has(marker) or expression == marker:
-        return True
-    if expression.is_Pow or isinstance(expression, sympy.exp):
-        exponent = expression.as_base_exp()[1]
-        if exponent.has(marker) or varies(exponent):
-            return False
-    if expression.is_Add and not estimate.may_cancel and any(map(_is_subtracted, expression.args)):
-        return False
-    return all(_keeps_order(argument, marker, estimate, varies) for argument in expression.args)
-
-
-def _rises(expression: Expr, marker: Expr) -> bool:
-    if not expression.has(marker) or expression == marker:
-        return True
-    if expression.is_Pow:
-        base, exponent = expression.args
-        return bool(exponent.is_positive) and not exponent.has(marker) and _rises(base, marker)
-    is_increasing = isinstance(expression, sympy.Add | sympy.Min | sympy.Max | sympy.log | sympy.exp | sympy.ceiling)
-    if not is_increasing and not (expression.is_Mul and not _is_subtracted(expression)):
-        return False
-    return all(_rises(argument, marker) for argument in expression.args)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from besovicl.formula import opaque, spans
 from besovicl.formula.commands import RELATIONS
 from besovicl.formula.source import Source
-from besovicl.formula.symbols import Name, occurrences
+from besovicl.formula.symbols import FANCY_FONTS, Name, names_in, occurrences
 
 _RELATION = re.compile(r"(<=|>=|\\(?:leq?|geq?|leqslant|geqslant|in)(?![A-Za-z])|[<>=≤≥∈])")
+_MEASURES = frozenset(["mu", "nu", "pi", "rho", "sigma", "gamma", "m", "f", "g"])
 _INFINITY = r"\infty"
 
 
@@ -38,17 +39,30 @@ def _stepped(limit: str, sign: str, step: str) -> str:
     return f"({limit}){step}" if RELATIONS[sign] in ("<", ">") else limit
 
 
+def _is_measure(name: Name, integrand: Source) -> bool:
+    """Whether the name after d is no coordinate, as in dF and dμ."""
+    if name.font in FANCY_FONTS or name.stem[0].isupper():
+        return True
+    return name.stem in _MEASURES and name.key not in names_in(integrand)
+
+
 def limits_of(kind: str, source: Source) -> Limits:
     start = opaque.operand_start(source, 0)
     scripts = _scripts(source, start)
     below, upper, operand = scripts.get("_", ""), scripts.get("^", ""), source.text[start:]
     if kind == "integral":
         if over := re.match(r"\\frac\{d ?([^{}]+)\}", operand):  # As in the integral of dx/x.
-            return Limits(opaque.whole_name(source.part(over[1])), below, upper, r"\frac{1}" + operand[over.end() :])
+            name, integrand = opaque.whole_name(source.part(over[1])), r"\frac{1}" + operand[over.end() :]
+            is_plain = name and not name.subscripts and not _is_measure(name, source.part(integrand))
+            return Limits(name, below, upper, integrand) if is_plain else Limits(None, below, upper, operand)
         found = opaque.differential(source, start)
-        if found is None:
+        # In dx^2 and dF(x) more belongs to the differential, and dW_t is a random increment.
+        if found is None or found[1].end < len(source.text) or not all(map(str.isdigit, found[1].subscripts)):
             return Limits(None, below, upper, operand)
-        return Limits(found[1], below, upper, source.text[start : found[0]].removesuffix(r"\,") or "1")
+        integrand = source.text[start : found[0]].removesuffix(r"\,") or "1"
+        if _is_measure(found[1], source.part(integrand)):
+            return Limits(found[1], "", "", integrand)
+        return Limits(found[1], below, upper, integrand)
     pieces = [piece.strip() for piece in _RELATION.split(below)]
     if (pieces[0], *pieces[2:3]) == ("i", "j"):  # A sum over pairs, as in i < j ≤ n, has two indices.
         return Limits(None, "", "", operand)
@@ -61,11 +75,14 @@ def limits_of(kind: str, source: Source) -> Limits:
     if len(pieces) != 3 or index is None:
         return Limits(index or next(occurrences(source.part(below)), None), "", "", operand)
     _, sign, limit = pieces
+    other, summed = opaque.whole_name(source.part(limit)), names_in(source.part(operand))
+    if RELATIONS[sign] != "=" and other and other.key in summed and index.key not in summed:
+        return Limits(other, "", "", operand)  # In n ≤ k, the index may well be k.
     if RELATIONS[sign] == "=":
         return Limits(index, limit, upper, operand)
     if RELATIONS[sign] in ("<", "<="):
         return Limits(index, "1", _stepped(limit, sign, "-1"), operand, is_stated=False)
     if RELATIONS[sign] in (">", ">="):
         return Limits(index, _stepped(limit, sign, "+1"), upper or _INFINITY, operand)
-    is_initial_segment = limit.startswith("[") and "," not in limit
+    is_initial_segment = limit.startswith("[") and spans.inside(limit) != limit and "," not in limit
     return Limits(index, "1", spans.inside(limit), operand) if is_initial_segment else Limits(index, "", "", operand)

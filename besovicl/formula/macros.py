@@ -7,14 +7,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from besovicl._core.errors import InputError, LimitError
+from besovicl.formula.branches import made
 from besovicl.formula.commands import is_known
-from besovicl.formula.preamble import DEFINER, Macro, declarations
+from besovicl.formula.preamble import DEFINER, Declaration, Macro, declarations
 from besovicl.formula.tex import Atom, atoms_of, joined, without_comments
 
 MAX_PREAMBLE = 2_000_000
 MAX_DEPTH = 50
 # Tokens that macros may put into one formula. Ten macros that each use the last ten times would make 10^10.
 MAX_EXPANSION = 100_000
+# A preamble may hold very many of \edef, each of which is expanded whether or not it is used.
+_MAX_EXPANDED_BODY = 200
+_UNSETTLED = Macro((), unsettled=True)
 
 
 class _Pending(NamedTuple):
@@ -58,19 +62,13 @@ class Macros:
         if not DEFINER.search(text):
             return self
         table = dict(self.table)
-        for found in declarations(without_comments(text)):
-            name, meaning = found.name, found.meaning
-            if found.only_if_new and (name in table or is_known(name)):
-                continue
-            if meaning in ("\\relax", "\\undefined"):
-                table.pop(name, None)
-            elif isinstance(meaning, str):
-                table[name] = table.get(meaning) or Macro((meaning,), primitive=True)
-            elif not meaning.programmed:
-                table[name] = meaning
-            # Code that redraws \sqrt or \bar leaves its meaning alone. A sign that is drawn cannot pass for a name.
-            elif not is_known(name) and {r"\mathrel", r"\mathbin"}.isdisjoint(meaning.body):
-                table[name] = _as_a_name(name, meaning)
+        for found, is_sure in made(without_comments(text)):
+            before = table.get(found.name)
+            _define(table, found)
+            after = table.get(found.name)
+            had_a_meaning = before is not None or (is_known(found.name) and after is not None)
+            if not is_sure and had_a_meaning and after != before:
+                table[found.name] = _UNSETTLED
         return Macros(table)
 
     def __contains__(self, name: object) -> bool:
@@ -85,10 +83,41 @@ class Macros:
         macros = self.extended(text)
         if macros is not self:
             characters = list(text)
+            used: set[str] = set()
+            end = 0
             for found in declarations(text):
+                used |= {atom.text for atom in atoms_of(text[end : found.start])}
+                end = found.end
+                if found.name in used:
+                    raise InputError(f"The macro {found.name} is defined after it is used. Put its definition first.")
                 characters[found.start : found.end] = " " * (found.end - found.start)
             text = "".join(characters)
         return _Expansion(macros.table, atoms_of(text)).run() if macros.table else atoms_of(text)
+
+
+def _define(table: dict[str, Macro], found: Declaration) -> None:
+    name, meaning = found.name, found.meaning
+    if found.only_if_new and (name in table or is_known(name)):
+        return
+    if meaning in ("\\relax", "\\undefined"):
+        table.pop(name, None)
+    elif isinstance(meaning, str):
+        table[name] = table.get(meaning) or Macro((meaning,), primitive=True)
+    elif not meaning.programmed:
+        table[name] = _expanded(meaning, table) if found.expands else meaning
+    # Code that redraws \sqrt or \bar leaves its meaning alone. A sign that is drawn cannot pass for a name.
+    elif not is_known(name) and {r"\mathrel", r"\mathbin"}.isdisjoint(meaning.body):
+        table[name] = _as_a_name(name, meaning)
+    elif not is_known(name):
+        table.pop(name, None)
+
+
+def _expanded(macro: Macro, table: Mapping[str, Macro]) -> Macro:
+    try:
+        atoms = _Expansion(table, [Atom(text, 0) for text in macro.body], _MAX_EXPANDED_BODY).run()
+    except InputError:
+        return _UNSETTLED
+    return dataclasses.replace(macro, body=tuple(atom.text for atom in atoms))
 
 
 def _as_a_name(name: str, macro: Macro) -> Macro:
@@ -99,10 +128,10 @@ def _as_a_name(name: str, macro: Macro) -> Macro:
 
 
 class _Expansion:
-    def __init__(self, table: Mapping[str, Macro], atoms: list[Atom]) -> None:
+    def __init__(self, table: Mapping[str, Macro], atoms: list[Atom], budget: int = MAX_EXPANSION) -> None:
         self.table = table
         self.stack = [_Pending(atom, 0) for atom in reversed(atoms)]
-        self.budget = MAX_EXPANSION
+        self.budget = budget
         self.name = ""
 
     def run(self) -> list[Atom]:
@@ -113,6 +142,11 @@ class _Expansion:
                 expanded.append(atom)
                 continue
             self.name = atom.text
+            if self.table[atom.text].unsettled:
+                raise InputError(
+                    f"The meaning of the macro {self.name} is not known: it is defined in a condition or a group, or "
+                    "in a form that is not read. End the preamble with a plain definition of it."
+                )
             if depth >= MAX_DEPTH:
                 raise LimitError(f"The macro {self.name} nests past {MAX_DEPTH} levels. Does it use itself?")
             self._call(self.table[atom.text], atom.position, depth + 1)

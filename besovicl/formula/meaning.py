@@ -2,15 +2,16 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import opaque, operations, series, spans, sums
+from besovicl.formula import marks, opaque, operations, series, spans, sums
 from besovicl.formula.definitions import Definition, call_of
 from besovicl.formula.estimates import Estimate, Estimates
+from besovicl.formula.growth import Growth
 from besovicl.formula.limits import Limits
 from besovicl.formula.names import canonical_name
 from besovicl.formula.parts import Parts
@@ -20,13 +21,17 @@ from besovicl.formula.results import Formula, Reading, Relation
 from besovicl.formula.signs import sign_of
 from besovicl.formula.source import MAX_NESTING, Source
 from besovicl.formula.spelling import spelled
-from besovicl.formula.symbols import Name, names_in
+from besovicl.formula.symbols import FANCY_FONTS, Name, names_in, occurrences
 from besovicl.formula.tokens import ORDER, POLYLOG
 from besovicl.formula.vocabulary import Vocabulary
 
 # Formulas within one formula: the operands of its sums, and the bodies of definitions that use one another.
 MAX_INNER_FORMULAS = 500
 _KEPT_ORDERS = {"O": operations.BigO, "o": operations.LittleO, "Theta": operations.BigTheta}
+
+
+def _font(name: Name) -> str:
+    return name.font if name.font in FANCY_FONTS else ""
 
 
 class Interpreter:
@@ -38,6 +43,7 @@ class Interpreter:
         self.usage = opaque.Usage.of(source)
         self.parts = Parts(source, vocabulary)
         self.estimates = Estimates()
+        self.growth = Growth(self.varies, vocabulary.direction, self._sign_given_conditions)
         self.readings: list[Reading] = []
         self.conditions: list[Relation] = []
         self.ranges: list[Source] = []
@@ -60,12 +66,15 @@ class Interpreter:
             )
         if len(POLYLOG.findall(self.source.text)) > 1 and not marked.has(operations.Polylog):
             raise InputError("Two polylog factors need not be equal, so they cannot cancel. Write their powers.")
-        self.estimates.check(marked, self.varies)
+        self.estimates.check(marked, self.growth)
         expression = self.estimates.cleared(marked)
         parts = tuple(self.parts.within(expression))
         if not self.keeps_parts:
             self.readings += self.parts.as_constants(expression)
         self.readings += self.parts.warnings(expression)
+        for order in ORDER.finditer(self.source.text) if self.order_marks and not self.keeps_parts else ():
+            if order["subscript"]:
+                self.readings += marks.of_subscript(self.source.part(order["subscript"][1:]), self.vocabulary)
         starts_with_order = ORDER.match(self.source.text) and self.order_marks
         return Formula(
             expression,
@@ -103,9 +112,9 @@ class Interpreter:
         return expression
 
     @contextlib.contextmanager
-    def _binding(self, names: list[str]) -> Iterator[None]:
+    def _binding(self, names: list[str], hidden: Collection[str] = ()) -> Iterator[None]:
         outer = self.indices
-        self.indices = [*outer, *names]
+        self.indices = [*(name for name in outer if name not in hidden), *names]
         try:
             yield
         finally:
@@ -153,6 +162,16 @@ class Interpreter:
     def sign(self, expression: Expr) -> int | None:
         return sign_of(expression, self.vocabulary.facts)
 
+    @property
+    def facts(self) -> list[Relation]:
+        return self.vocabulary.facts
+
+    def _sign_given_conditions(self, expression: Expr) -> int | None:
+        return sign_of(expression, [*self.facts, *self.conditions])
+
+    def is_kept(self, expression: Expr) -> bool:
+        return not self.keeps_parts and any(map(self.vocabulary.is_constant, expression.free_symbols))
+
     def minimises(self, limits: Source) -> bool:
         names = names_in(limits)
         leading = re.split(r"\\(?:in|le|ge)|[<>=∈≤≥]", limits.text)
@@ -183,6 +202,8 @@ class Interpreter:
         if key in self.indices:
             return self.index_symbol(key)
         named = [(item.name, item) for item in self.vocabulary.definitions if item not in self.defining]
+        # Of two definitions of a letter, the one in its own font applies.
+        named.sort(key=lambda item: item[0] is not None and _font(item[0]) == self.vocabulary.fonts.get(key, ""))
         for subject, definition in reversed(named):
             if subject and self.parts.is_named(subject, key):
                 return self._defined(definition, {})
@@ -204,9 +225,15 @@ class Interpreter:
         return self.symbol(shifted[1]) + int(shifted[2]) if shifted and shifted[1] in self.variables else None
 
     def _defined(self, definition: Definition, arguments: dict[str, Expr]) -> Expr:
+        # A name in the body means what it does outside any sum or other definition that binds the same letter.
+        captured = set(self.indices) & names_in(definition.body) - names_in(definition.subject)
+        if definition.call and (unclear := sorted(captured - self.parts.declared)):
+            raise InputError(
+                f"In {definition.text}, {unclear[0]} could be a constant or an index. Make it an argument."
+            )
         self.defining.append(definition)
         try:
-            with self._binding(list(arguments)):
+            with self._binding(list(arguments), hidden=captured & self.parts.declared):
                 value = self.read(definition.body)
         finally:
             self.defining.pop()
@@ -237,14 +264,22 @@ class Interpreter:
             call, pattern = call_of(source), definition.call
             if bindings is None or call is None or pattern is None:
                 continue
+            if _font(pattern.name) != _font(call.name) and self._tells_apart(pattern.name, call.name):
+                continue
+            is_derivative = call.power.startswith("{(")
+            power = self.read(source.part(call.power)) if call.power and not pattern.power and not is_derivative else 1
+            if power == -1 or (is_derivative and not pattern.power):  # An inverse or a derivative.
+                return None
             used = names_in(definition.body)
             value = self._defined(definition, {key: self.read(text) for key, text in bindings.items() if key in used})
-            if not call.power or pattern.power:
-                return value
-            if call.power.startswith(("{(", "{-1}")):  # A derivative or an inverse.
-                return None
-            return operations.typed_power(value, self.read(source.part(call.power)))
+            return value if power == 1 else operations.typed_power(value, power)
         return None
+
+    def _tells_apart(self, defined: Name, called: Name) -> bool:
+        """Whether two fonts of a letter are two functions: the formula has both, or each has a definition."""
+        written = {name.key for name in occurrences(self.source) if opaque.call_at(self.source, name)}
+        calls = [definition.call for definition in self.vocabulary.definitions]
+        return defined.key in written or any(call and call.name.key == called.key for call in calls)
 
     def part(self, kind: str, source: Source) -> Expr:
         if (defined := self._by_definition(source)) is not None:
@@ -260,7 +295,7 @@ class Interpreter:
         text, shown = spelled(source), format_rate(self.estimates.cleared(value.expression))
         self.conditions += value.conditions
         provisos = [f"{format_rate(c.left)} < {format_rate(c.right)}" for c in value.conditions if c.sign == "<"]
-        proviso = f" It converges only if {' and '.join(provisos)}, so that is assumed." if provisos else ""
+        proviso = f" It converges if {' and '.join(provisos)}, so that is assumed." if provisos else ""
         if limits := [format_rate(c.to_sympy()) for c in value.conditions if c.sign == "<="]:
             proviso += f" For that, {' and '.join(limits)} is assumed."
         if value.exact:
@@ -319,11 +354,11 @@ class Interpreter:
             self.note(
                 Reading("order", "O_P", "An order in probability is read as an order, so this holds in probability.")
             )
-        return self.estimates.marked(argument, Estimate("O(...)", may_cancel=True, may_vanish=letter == "O"))
+        return self.estimates.marked(argument, Estimate("O(...)", may_vanish=letter == "O"))
 
     def total(self, terms: list[Expr]) -> Expr:
         if not self.vocabulary.keep_orders and len(kept := self._without_negligible(terms)) < len(terms):
-            return self.estimates.marked(self.total(kept), Estimate("o(...)", may_cancel=True, tends_to_one=True))
+            return self.estimates.marked(self.total(kept), Estimate("o(...)", tends_to_one=True))
         gap = [] if self.keeps_parts else self.parts.gap_among(terms)
         if gap:
             source = self.parts.gap_source(gap)
@@ -341,7 +376,7 @@ class Interpreter:
         """Without each o(x) whose x is no larger than the other terms."""
         small = [term for term in terms if isinstance(term.as_coeff_Mul()[1], operations.LittleO)]
         others = [term for term in terms if term not in small]
-        if not small or any(term.could_extract_minus_sign() for term in others):
+        if not small or not all(map(self.growth.is_meant_positive, others)):
             return terms
         for term in small:
             argument = term.as_coeff_Mul()[1].args[0]

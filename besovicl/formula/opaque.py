@@ -59,7 +59,9 @@ def differential(source: Source, start: int) -> tuple[int, Name] | None:
 def _big_operator(source: Source, start: int, kind: str) -> Extent:
     operand = operand_start(source, start)
     if kind == "integral" and (found := differential(source, operand)):
-        return Extent(kind, found[1].end)
+        end = found[1].end  # In dx^2 and dF(x), more belongs to the differential.
+        is_called = source.text.startswith("(", end)
+        return Extent(kind, spans.piece_end(source.text, end) if is_called else spans.scripts_end(source.text, end))
     return Extent(kind, spans.term_end(source.text, operand))
 
 

@@ -12,7 +12,7 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError
 from besovicl._core.fractions import as_fraction
-from besovicl.formula import opaque, spans
+from besovicl.formula import marks, opaque, spans
 from besovicl.formula.chains import Chain, Link, split_chains
 from besovicl.formula.macros import Macros
 from besovicl.formula.meaning import Interpreter
@@ -67,14 +67,18 @@ def remarks(text: str, chains: list[Chain]) -> list[Chain]:
     return chains
 
 
-def _right_side(text: str, macros: Macros, latex: bool | None) -> tuple[Source, list[Chain]]:
+def _right_side(text: str, vocabulary: Vocabulary, latex: bool | None) -> tuple[Source, list[Chain]]:
     """What follows a label such as 'R ≲', and the remarks after it."""
-    chain, *others = split_chains(require_text(text), macros, latex=latex)
+    chain, *others = split_chains(require_text(text), vocabulary.macros, latex=latex)
     if not chain.links and not chain.sides[0].text and others and others[0].links:
         chain, *others = others
     for link in chain.links:
         if link.sign.startswith(">") or link.sign == "other":
             raise Source(text).refusal(link.position, "Expected an upper bound, such as 'R <= 1/N + N/n'.")
+        if marks.hides_logs(link):
+            raise Source(text).refusal(link.position, "A sign with log on it is read only in a chain. Write Õ(...).")
+        vocabulary.readings += marks.of_link(link, vocabulary)
+        others += marks.statements_on(link)
     if len(chain.links) > 1:
         raise Source(text).refusal(chain.links[1].position, "There is more than one relation. Give only one side.")
     return chain.sides[-1], remarks(text, others)
@@ -91,7 +95,7 @@ def _read(formula: object, vocabulary: Vocabulary, hidden: Expr | None, latex: b
         if formula != formula or abs(formula) == math.inf:  # type: ignore[arg-type]
             raise InputError(f"Expected a finite number or a formula; got {formula}.")
         formula = str(formula)
-    side, others = _right_side(require_text(formula), vocabulary.macros, latex)
+    side, others = _right_side(require_text(formula), vocabulary, latex)
     result = _formula(side, vocabulary, hidden)
     dropped = [Reading("dropped", str(chain), f"'{chain}' is left out.") for chain in others]
     vocabulary.readings += dropped
@@ -268,6 +272,11 @@ def _membership(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     return relations
 
 
+def _is_only_an_order(side: Formula, vocabulary: Vocabulary) -> bool:
+    is_estimated = not side.exact and not vocabulary.keep_parts and not vocabulary.keep_orders
+    return is_estimated or any(reading.kind == "order" for reading in side.readings)
+
+
 def relations_of(chain: Chain, vocabulary: Vocabulary) -> list[Relation]:
     """The relations of one statement. One before O(...), Ω(...) or Θ(...) holds up to a constant."""
     relations = []
@@ -286,7 +295,9 @@ def relations_of(chain: Chain, vocabulary: Vocabulary) -> list[Relation]:
             vocabulary.readings.append(MUCH_LESS)
         if right.order:
             sign = {"<": "<~", ">": ">~"}.get(sign[0], _ORDER_SIGNS[right.order])
-        elif any(reading.kind == "order" for reading in left.readings + right.readings):
+        elif sign == "=" and right.from_above and "O" in right.orders and not vocabulary.keep_orders:
+            raise InputError("An equation with O(...) inside a side fixes no order. Write it with ≲ or ≍.")
+        elif _is_only_an_order(left, vocabulary) or _is_only_an_order(right, vocabulary):
             sign = {"<": "<~", ">": ">~"}.get(sign[0], "~")
         relation = _relation(left.expression, sign, right.expression)
         relations.append(dataclasses.replace(relation, is_negligible=is_negligible))

@@ -29,6 +29,9 @@ _FROM_NUMBER = r"\w ?= ?[0-9]\}\^(?:\w|\{\w(?:[-+]1)?\})"
 _UP_TO = r"(?:1 ?\\leq? ?)?\w ?(?:<|≤|\\leq?|\\in ?\[) ?\w\]?\}"
 _SUM_TO = re.compile(rf"(?:\\sum|\\Sigma|Σ)_\{{(?:{_FROM_NUMBER}|{_UP_TO})")
 _NORM_OR_SCRIPT = re.compile(r"[_^|]|\\(?:\||lVert|lvert)")
+_SUM = re.compile(r"\\sum|\\Sigma|Σ")
+_RISING = frozenset(r"\mathbb{E} \mathbf{E} E \sqrt \sum \max \sup \min \inf ( [ { \{".split())  # noqa: SIM905
+_SIGNED = ("-", r"\pm", r"\sin", r"\cos", r"\tan", r"\log", r"\ln", r"\langle")
 _BEST_VALUE = re.compile(r"_(?:star|min|inf|opt)$")
 
 
@@ -42,6 +45,8 @@ class Parts:
         self.seen: set[str] = set()
         self.words: set[str] = set()
         self.subscripts: dict[str, tuple[str, ...]] = {}
+        self.marked_variables: dict[str, str] = {}
+        self.raised_under_a_line: set[str] = set()
         self.sum_indices: dict[str, str] = {}
         self.after_sums: set[str] = set()
 
@@ -62,6 +67,10 @@ class Parts:
         vocabulary.fonts.setdefault(key, font)
         vocabulary.mentioned[key] = subscript_mentions(name, source)
         self.subscripts[key] = name.subscripts
+        if not name.subscripts and name.text != name.stem and canonical_name(name.stem) in self.declared:
+            self.marked_variables[key] = canonical_name(name.stem)
+            if key.endswith(("_bar", "_under")) and source.text.startswith("^", name.end):
+                self.raised_under_a_line.add(key)
         if name.font == "rm" and name.stem not in GREEK and len(name.stem) > 1:
             self.words.add(key)
         if source.latex:
@@ -228,6 +237,12 @@ class Parts:
             key = canonical_name(symbol.name)
             if key in self.declared or key in self.vocabulary.constant:
                 continue
+            if key in self.raised_under_a_line:
+                variable = self.marked_variables[key]
+                raise InputError(
+                    f"The line on {variable} could make a constant of its own, or mark a power of {variable}. Take the "
+                    f"line off, or name {symbol} in keep."
+                )
             indices = [index for text in self.subscripts.get(key, ()) for index in re.split(r"[-+,/()]", text)]
             names = [opaque.whole_name(self.source.part(index.lstrip("0123456789"))) for index in indices]
             if tuned := sorted({name.key for name in names if name} & self.vocabulary.tuned):
@@ -240,12 +255,16 @@ class Parts:
         """Whether the variables only say where sums of positive terms end. Such a part is at least a constant."""
         if part.kind not in ("sum", "extremum", "expectation") or not self.vocabulary.growing.issuperset(variables):
             return False
+        if not self.mentions(part.symbol).isdisjoint(self.vocabulary.constant):
+            return False  # It may be as small as any function of a constant that is kept.
         without_ends = self.source.part(_SUM_TO.sub(" ", part.text))
-        pieces = [piece for _, piece in spans.pieces(without_ends.text)]
-        unsquared = [piece for piece, after in itertools.pairwise([*pieces, ""]) if after not in ("^2", "^{2}")]
-        outside_norms = [piece for piece in unsquared if not _NORM_OR_SCRIPT.match(piece)]
-        has_difference = any("-" in piece and "|" not in piece for piece in outside_norms)
-        return not has_difference and self._through_definitions(names_in(without_ends)).isdisjoint(variables)
+        if not self._through_definitions(names_in(without_ends)).isdisjoint(variables):
+            return False
+        ends = [end for end in _SUM_TO.finditer(part.text) if names_in(self.source.part(end[0])) & set(variables)]
+        last = ends[-1] if ends else _SUM.search(part.text)
+        return (
+            last is not None and _rises_with_what_follows(part.text[: last.start()]) and _is_positive(without_ends.text)
+        )
 
     def _refusal(self, part: Part, message: str) -> InputError:
         position = self.source.text.find(part.text)
@@ -261,6 +280,9 @@ class Parts:
             if variables := self._variables_in(symbol):
                 message = f"{symbol} is read as a constant, but it may depend on {variables[0]}. If it does, define it."
                 readings.append(Reading("subscript", name, message))
+            elif name in self.marked_variables and not self.vocabulary.keep_parts:
+                message = f"{symbol} is read as a constant, apart from {self.marked_variables[name]}."
+                readings.append(Reading("subscript", name, f"{message} If it varies, define it."))
             elif name[-1].isdigit() and name[:-1] in self.declared and re.search(rf"(?<!\w){name}", self.source.text):
                 message = f"{name} is read as a constant of its own. If it is a power, write {name[:-1]}^{name[-1]}."
                 readings.append(Reading("spelling", name, message))
@@ -268,6 +290,32 @@ class Parts:
                 message = f"The word {symbol} is read as a constant. If it stands for something that varies, define it."
                 readings.append(Reading("constant", name, message))
         return readings
+
+
+def _rises_with_what_follows(head: str) -> bool:
+    """Whether the text before a sum has only expectations, roots, extrema, other sums and opening brackets."""
+    position = 0
+    while token := spans.token_at(head, position := spans.after_space(head, position)):
+        if token not in _RISING:
+            return False
+        position = spans.scripts_end(head, position + len(token))
+    return True
+
+
+def _is_positive(text: str) -> bool:
+    """Whether nothing outside norms and squares is subtracted, is inverted as a whole, or may be negative."""
+    pieces = [piece for _, piece in spans.pieces(text)]
+    for piece, after in itertools.pairwise([*pieces, ""]):
+        is_bracket = spans.inside(piece) != piece
+        if is_bracket and (after.startswith("^") and "-" in after) and not piece.startswith(r"\lVert"):
+            return False
+        if after in ("^2", "^{2}") or _NORM_OR_SCRIPT.match(piece):
+            continue
+        if piece in (r"\log", r"\ln") and after.startswith("(1+"):
+            continue
+        if piece.startswith(_SIGNED) or (is_bracket and not _is_positive(spans.inside(piece))):
+            return False
+    return True
 
 
 def _is_unknown(token: str) -> bool:

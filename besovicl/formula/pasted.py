@@ -10,7 +10,7 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import spans
+from besovicl.formula import marks, spans
 from besovicl.formula.chains import Chain, Link, split_chains
 from besovicl.formula.definitions import definition_of
 from besovicl.formula.names import canonical_name
@@ -26,12 +26,13 @@ from besovicl.formula.vocabulary import Vocabulary
 _CONSTRAINT = re.compile(r"(?i)\b(?:subject to|such that|s\.t)")
 _CONDITION = re.compile(r"(?i)\b(?:for|forall|if|when|whenever|provided|where|with|assuming|given|as long as)\b")
 _QUANTIFIER = re.compile(r"(?i)\b(?:all|any|every|each|forall)\b")
+_TUNING = re.compile(r"(?:min|inf)_")
 _CONSEQUENCE = re.compile(r"(?i)\b(?:implies|so|then|thus|hence)\b")
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
 _BARS = re.compile(r"\||\\(?:\||lvert|lVert)")
 _ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "->", "→")
-_UP_TO_LOGS = (r"\lessapprox", "⪅")
+_UP_TO_LOGS = (r"\lessapprox", "⪅", r"\gtrapprox", "⪆")
 _PROBABILITY = re.compile(r"\\Pr|\\math(?:bb|bf|rm)\{(?:P|Pr|Prob)\}|Pr?")
 _EQUALITIES = {"=": "=", ":=": "=", "~": "~", "approx": "~", "sim": "~"}
 _DIRECTIONS = {"<": "<=", "<=": "<=", "<~": "<~", "<<": "<~", ">": ">=", ">=": ">=", ">~": ">~", ">>": ">~"}
@@ -274,6 +275,19 @@ def _conditions(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> list[R
     return relations_of(remark, vocabulary) if limits_tuning or symbols <= bound.expression.free_symbols else []
 
 
+def _check_is_not_for_every_tuning(others: list[Chain], claim: Source, vocabulary: Vocabulary) -> None:
+    """A claim is judged at the best tuning, which says nothing of a claim for all h."""
+    for remark in others:
+        # In 'for all x ≤ h' it is x that runs, and in 'for all 0 < h' it is h.
+        subject = next((side for side in remark.sides[:2] if whole_name(side)), None)
+        name = subject and _variable(subject, vocabulary.tuned)
+        if name and _QUANTIFIER.search(remark.lead):
+            raise InputError(
+                f"The chain is stated for all {name}, but {name} is tuned, so {spelled(claim)} would be judged at "
+                f"the best {name} only. If that is meant, give the range of {name} without 'for all'."
+            )
+
+
 def _stated_choice(remark: Chain, vocabulary: Vocabulary) -> dict[str, Source]:
     name = _variable(remark.sides[0], vocabulary.tuned)
     if not name or not remark.links or remark.links[0].sign not in _EQUALITIES or _CONSTRAINT.search(remark.lead):
@@ -290,6 +304,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     main = _main(chains, vocabulary)
     others = remarks(text, [chain for chain in chains if chain is not main])
     main = _event_of(main, vocabulary) or main
+    others += [statement for link in main.links for statement in marks.statements_on(link)]
     # In t = 1, ..., T nothing is defined.
     lists = [chain for chain, after in itertools.pairwise(chains) if not after.links and not after.lead]
     others = [chain for chain in others if chain in lists or not _define(chain, main, vocabulary)]
@@ -306,6 +321,10 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
         bound = dataclasses.replace(bound, soft=True, exact=False)
         message = "⪅ is read as 'at most, up to logarithms'. If it hides only a constant, write ≲."
         vocabulary.readings.append(Reading("soft", "⪅", message))
+    if any(map(marks.hides_logs, main.links)):
+        bound = dataclasses.replace(bound, soft=True, exact=False)
+        vocabulary.readings.append(Reading("soft", "log", "A sign with log on it is read as holding up to logarithms."))
+    vocabulary.readings += [reading for link in main.links for reading in marks.of_link(link, vocabulary)]
     if len(main.links) > 1 or index < len(main.links):
         shown = spelled(main.sides[index])
         vocabulary.readings.insert(0, Reading("chain", shown, f"Of the chain, {shown} is taken as the bound."))
@@ -327,6 +346,13 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
             vocabulary.readings.append(Reading("chain", shown, f"'{shown}' is taken as a condition."))
         else:
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))
+    if (
+        claim
+        and not whole_name(claim)
+        and not choice
+        and not any(_TUNING.search(side.text) for side in main.sides[index:])
+    ):
+        _check_is_not_for_every_tuning(others, claim, vocabulary)
     return Pasted(bound, claim, sign, choice, tuple(relations))
 
 

@@ -35,6 +35,8 @@ class Macro:
     # What \let copies from TeX itself is not expanded again.
     primitive: bool = False
     programmed: bool = False
+    # Which of its definitions is in force cannot be told without running TeX.
+    unsettled: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Declaration:
     only_if_new: bool
     start: int
     end: int
+    # Whether its body is expanded where it is defined, as that of \edef is.
+    expands: bool = False
 
 
 class _Malformed(Exception):
@@ -134,7 +138,8 @@ class _Definitions:
     def _document_command(self) -> Macro:
         signature = re.fullmatch(r"(?:O\{([^{}]*)\})?(m{0,8})", re.sub(r"\s", "", self.argument()))
         if not signature:
-            raise _Malformed
+            self.argument()
+            return Macro((), unsettled=True)
         return _macro(self.argument(), len(signature[2]) + (signature[1] is not None), signature[1])
 
 
@@ -150,4 +155,5 @@ def declarations(text: str) -> Iterator[Declaration]:
             reader.position = found.end()
             continue
         if re.fullmatch(_COMMAND, name):
-            yield Declaration(name, meaning, found[1].lower().startswith("provide"), found.start(), reader.position)
+            only_if_new, expands = found[1].lower().startswith("provide"), found[1] in ("edef", "xdef")
+            yield Declaration(name, meaning, only_if_new, found.start(), reader.position, expands)

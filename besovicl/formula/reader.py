@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterator
 from importlib import resources
 from typing import Any
@@ -23,6 +24,7 @@ from besovicl.formula.spelling import spelled
 from besovicl.formula.tokens import Scanner
 
 Node = Any  # A Lark tree or token.
+_MIXED_NUMBER = re.compile(r"[0-9]+(?:\s|\\,|~)*\\frac\{[0-9 ]+\}\{[0-9 ]+\}")
 
 
 class _Scanned(Lexer):
@@ -214,6 +216,10 @@ class Reader:
         ends_exponent = self.latex and len(left.children) > 1  # TeX raises one token only.
         if _kind(right) == "NUMBER" and last in ("NUMBER", "NAME") and not is_power and not ends_exponent:
             raise self._refuse(right, "A sign is missing before this number.")
+        if _kind(left) == "NUMBER" and len(left.children) == 1 and _kind(right) == "fraction":
+            text = self.source.text[first_token(left).start_pos : _last_token(right).end_pos]
+            if _MIXED_NUMBER.fullmatch(text):
+                raise self._refuse(left, "This could be a mixed number or a product. Write one fraction.")
         if self._is_spaced(left, right) if self.latex else not _touch(left, right):
             return
         if not self.latex and len(left.children) > 1 and _last_token(left).type != "CLOSE" and _kind(right) == "NAME":

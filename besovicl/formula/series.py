@@ -19,6 +19,11 @@ _MAX_DEGREE = 6
 _ONE = sympy.S.One
 
 
+class DivergenceError(InputError):
+    def __init__(self, message: str = "It diverges.") -> None:
+        super().__init__(message)
+
+
 @dataclass(frozen=True)
 class Value:
     expression: Expr
@@ -36,6 +41,11 @@ class Range:
     discrete: bool
     varies: Callable[[Expr], bool]
     sign: Callable[[Expr], int | None]
+    # Whether an expression has a constant that the answer must follow.
+    is_kept: Callable[[Expr], bool]
+
+    def is_followed(self, expression: Expr) -> bool:
+        return self.varies(expression) or self.is_kept(expression)
 
     @property
     def size(self) -> Expr:
@@ -65,7 +75,7 @@ def _monomial(expression: Expr, span: Range) -> tuple[Expr, Expr, bool] | None:
         return None
     if shift == 0:
         return weight, power, True
-    is_shift = span.discrete and power.is_positive and shift.is_positive and not span.varies(shift / weight)
+    is_shift = span.discrete and power.is_positive and shift.is_positive and not span.is_followed(shift / weight)
     return (weight, power, False) if is_shift else None
 
 
@@ -83,10 +93,12 @@ def _term(expression: Expr, span: Range) -> _Term | None:
             return None
         elif isinstance(base, sympy.log):
             inner = base.args[0]
-            if not _monomial(inner - 1 if (inner.is_Add and _ONE in inner.args) else inner, span):
+            if span.is_kept(exponent) or not _monomial(
+                inner - 1 if (inner.is_Add and _ONE in inner.args) else inner, span
+            ):
                 return None
             logs.append(factor)
-        elif found := _monomial(base, span):
+        elif (found := _monomial(base, span)) and (found[2] or not span.is_kept(exponent)):
             weight *= operations.power(found[0], exponent)
             power += found[1] * exponent
             exact = exact and found[2]
@@ -104,7 +116,7 @@ def _converging(span: Range, small: Expr, large: Expr) -> tuple[Relation, ...]:
     """The condition small < large, without which the sum or integral is infinite."""
     sign = span.sign(large - small)
     if sign is not None and sign <= 0:
-        raise InputError("It diverges.")
+        raise DivergenceError
     return () if sign else (Relation(small, "<", large),)
 
 
@@ -120,7 +132,7 @@ def _log_near(factor: Expr, span: Range, end: Expr, side: int) -> Expr | None:
     log, exponent = factor.as_base_exp()
     argument = log.args[0]
     at_end = operations.replace(argument, {span.index: end})
-    if at_end == 1 or not span.varies(at_end):
+    if at_end == 1 or not span.is_followed(at_end):
         # log(n/t) vanishes at t = n, but is of order 1 for most t of that order.
         grows_inwards = (side * _power_in(log, span)).is_negative
         is_negative = (at_end - 1).is_negative or (at_end == 1 and not (grows_inwards and exponent.is_positive))
@@ -188,7 +200,7 @@ def _contraction(term: _Term, span: Range) -> Value | None:
 
 def _geometric(term: _Term, span: Range, *, orders: bool) -> Value | None:
     ratio, is_pure = term.ratio, term.power == 0 and not term.logs
-    if not span.discrete:
+    if not span.discrete or span.sign(ratio) == -1 or (not is_pure and span.is_kept(ratio + term.power)):
         return None
     if is_pure and not orders and span.sign(sympy.expand_log(sympy.log(ratio), force=True)) and not span.is_infinite:
         ends = operations.power(ratio, span.upper + 1) - operations.power(ratio, span.lower)
@@ -197,12 +209,14 @@ def _geometric(term: _Term, span: Range, *, orders: bool) -> Value | None:
         return _contraction(term, span) if is_pure else None
     rise = span.sign(sympy.expand_log(sympy.log(ratio), force=True)) or span.sign(ratio - 1)
     if span.is_infinite and rise == 1:
-        raise InputError("It diverges.")
+        raise DivergenceError
     if not rise and not span.is_infinite:
         if not span.varies(span.lower + span.upper):
             return None
         raise _undecided(ratio, 1)
     conditions = () if rise else _converging(span, ratio, _ONE)
+    if span.sign(ratio) != 1:  # Terms of alternating sign may cancel, or grow.
+        conditions += (Relation(1 - ratio, "<=", _ONE),)
     # A geometric sum has the order of its largest term.
     end = span.upper if rise == 1 else span.lower
     if span.varies(end) and any(map(span.varies, term.logs)):
@@ -213,6 +227,8 @@ def _geometric(term: _Term, span: Range, *, orders: bool) -> Value | None:
     largest = term.weight * operations.power(ratio, end) * slow
     if is_pure and span.is_infinite:
         return Value(largest / (1 - ratio), True, conditions)
+    if rise == 1 and span.is_kept(ratio):
+        return Value(largest * ratio / (ratio - 1), False, conditions)
     return Value(largest / (1 - ratio) if is_pure and rise != 1 else largest, False, conditions)
 
 
@@ -255,9 +271,13 @@ def _power(term: _Term, span: Range, *, orders: bool) -> Value | None:
         return _harmonic(term, span, lower, orders=orders)
     is_open = span.is_infinite or lower == 0
     if span.is_infinite and lower == 0:
-        raise InputError("It diverges.")
+        raise DivergenceError
     is_exact = not span.discrete and not term.logs
     is_proportional = not is_open and not span.varies(span.upper / lower)
+    if is_proportional and not is_exact and span.varies(lower):
+        stretch = span.upper / lower
+        if span.sign(stretch - 1) != 1 or span.is_kept(stretch):
+            return None  # From n to a n there may be one term, and the order depends on a - 1.
     if is_exact and not is_open and (not orders or is_proportional or _may_be_short(span)):
         return Value(term.weight * (operations.power(span.upper, rise) - operations.power(lower, rise)) / rise, True)
     if _may_be_short(span) or (not is_open and span.varies(lower) and span.varies(span.upper) and not is_proportional):
@@ -279,11 +299,20 @@ def evaluate(expression: Expr, span: Range, *, orders: bool) -> Value | None:
     """The sum or integral of one product, or None. Without `orders`, an exact value is preferred to a simple one."""
     if not expression.has(span.index):
         if span.is_infinite:
-            raise InputError("It diverges.")
+            raise DivergenceError
         return Value(expression * span.size, exact=True)
     term = _term(sympy.expand_power_base(expression), span)
     if term is None:
         return None
+    try:
+        return _of_term(term, span, orders=orders)
+    except DivergenceError:
+        if term.logs and term.ratio == 1:  # A logarithm may tip the balance, and log(1 + 1/t) is a power.
+            return None
+        raise
+
+
+def _of_term(term: _Term, span: Range, *, orders: bool) -> Value | None:
     if term.ratio != 1:
         return _geometric(term, span, orders=orders)
     is_polynomial = term.power.is_Integer and 0 < term.power <= _MAX_DEGREE and not term.logs and term.exact

@@ -1,5 +1,6 @@
 """The value of a part that may have one: a sum, an integral, a binomial coefficient or a factorial."""
 
+import dataclasses
 import re
 from collections.abc import Callable
 from typing import Protocol
@@ -8,16 +9,22 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import opaque, operations, series, spans
+from besovicl.formula import crosscheck, opaque, operations, ranges, series, spans
+from besovicl.formula.growth import Growth
 from besovicl.formula.limits import Limits, limits_of
 from besovicl.formula.results import Relation
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
+from besovicl.formula.symbols import names_in
 
 # A product of sums is multiplied out only while that is cheap.
 _MAX_OPERATIONS = 60
 _MAX_FACTORIAL = 200
 _MAX_CHOSEN = 6
+# A sum with no more terms than this is written out.
+_MAX_WRITTEN_OUT = 4
+# What is left of a further condition under a sum, as in k = 1 with 'k odd' below it.
+_SECOND_LINE = re.compile(r"^[0-9]+(?:\\,| )*(?:[a-z](?:\\,| )*)?\\(?:mathrm|text)\{")
 
 
 class Surroundings(Protocol):
@@ -25,6 +32,15 @@ class Surroundings(Protocol):
 
     @property
     def orders(self) -> bool: ...
+
+    @property
+    def growth(self) -> Growth: ...
+
+    @property
+    def facts(self) -> list[Relation]: ...
+
+    def is_kept(self, expression: Expr) -> bool:
+        """Whether the expression has a constant that the answer must follow."""
 
     def attempt(self, source: Source, index: str | None = None) -> Expr | None:
         """The value of some text in which `index` is bound, or None if it cannot be read."""
@@ -40,6 +56,8 @@ class Surroundings(Protocol):
 
 
 def _limit(text: str, source: Source, around: Surroundings) -> Expr | None:
+    if _SECOND_LINE.search(text):
+        return None
     return sympy.oo if text.lstrip("+") == r"\infty" else around.attempt(source.part(text))
 
 
@@ -90,19 +108,24 @@ def summed(
         return None
     index = around.index_symbol(name)
     lower, upper = (_limit(text, source, around) for text in (limits.lower, limits.upper))
-    span = None
-    if lower is not None and upper is not None and lower is not sympy.oo and not lower.is_negative:
-        span = series.Range(index, lower, upper, kind == "sum", around.varies, around.sign)
-    total, exact = sympy.S.Zero, limits.is_stated
-    conditions: list[Relation] = []
+    span, needs = None, None
+    if lower is not None and upper is not None and name not in names_in(source.part(f"{limits.lower},{limits.upper}")):
+        span = series.Range(index, lower, upper, kind == "sum", around.varies, around.sign, around.is_kept)
+        needs = ranges.conditions(span, around.growth, orders=around.orders, has_index=body.has(index))
+        span = None if needs is None else span
+    conditions = list(needs or [])
+    total, exact = sympy.S.Zero, limits.is_stated and (span is None or ranges.is_whole(span))
     if kind == "integral" and not limits.upper and not around.depends_on(body, name):
         terms = _terms(body, lambda item: _may_be_integrand(item, around))
     else:
         terms = _terms(body, lambda item: around.depends_on(item, name))
     has_difference = any(weight.could_extract_minus_sign() for weight, _ in terms)
+    may_cancel = len(terms) > 1 and not all(around.growth.is_meant_positive(weight * term) for weight, term in terms)
     for weight, term in terms:
         is_closed = not any(around.depends_on(item, name) for item in term.free_symbols - {index})
-        value = _evaluated(term, span, source, around) if span and is_closed else None
+        value = _evaluated(term, span, source, around, may_cancel=may_cancel) if span and is_closed else None
+        if value and span and term.has(index) and not _passes(value, term, span, needs or [], around):
+            return None
         is_narrower = (len(terms) > 1 or weight != 1) and not has_difference
         if value is None and is_narrower and (symbol := unknown(limits, term)) is not None:
             value = series.Value(symbol, exact=True)
@@ -110,22 +133,43 @@ def summed(
             return None
         total, exact = total + weight * value.expression, exact and value.exact
         conditions += value.conditions
-    if not exact and (not around.orders or has_difference):
+    if not exact and (not around.orders or has_difference or may_cancel):
         return None
     if span and not span.is_infinite and span.lower != 0 and around.varies(span.lower / span.upper):
         conditions.append(Relation(span.lower, "<~", span.upper))  # The range is not empty.
     return series.Value(operations.checked(total), exact, tuple(conditions))
 
 
-def _evaluated(term: Expr, span: series.Range, source: Source, around: Surroundings) -> series.Value | None:
+def _passes(value: series.Value, term: Expr, span: series.Range, needs: list[Relation], around: Surroundings) -> bool:
+    claimed = dataclasses.replace(value, exact=value.exact and ranges.is_whole(span))
+    return not crosscheck.refutes(claimed, term, span, [*around.facts, *needs], around.growth.direction)
+
+
+def _evaluated(
+    term: Expr, span: series.Range, source: Source, around: Surroundings, *, may_cancel: bool
+) -> series.Value | None:
     try:
+        if span.discrete and span.size.is_Integer and span.size <= _MAX_WRITTEN_OUT and span.lower != 0:
+            terms = [operations.replace(term, {span.index: span.lower + step}) for step in range(span.size)]
+            return series.Value(sympy.Add(*terms), exact=True)
         return series.evaluate(term, span, orders=around.orders)
     except LimitError:
         raise
     except InputError as error:
-        if not around.orders:
+        if not around.orders or may_cancel:  # The difference of two sums that diverge may converge.
             return None
         raise InputError(f"{spelled(source)} cannot be evaluated. {error}") from None
+
+
+def _is_the_larger_part(chosen: Expr, total: Expr, around: Surroundings) -> bool:
+    """Whether C(n, k) is better read as C(n, n - k): the assumptions say so, or k is written as n - j."""
+    rest, slack = total - chosen, sympy.Dummy(positive=True)
+    if not around.varies(rest):
+        return True
+    if around.sign(rest - chosen + slack) == 1:
+        return False
+    is_complement = chosen.is_Add and sympy.count_ops(rest) < sympy.count_ops(chosen)
+    return bool(is_complement or around.sign(chosen - rest + slack) == 1)
 
 
 def binomial(source: Source, around: Surroundings, *, logarithm: bool) -> series.Value | None:
@@ -134,12 +178,14 @@ def binomial(source: Source, around: Surroundings, *, logarithm: bool) -> series
     total, chosen = (around.attempt(source.part(text)) for text in (source.text[start:middle], source.text[middle:]))
     if total is None or chosen is None:
         return None
-    if around.varies(chosen) and not around.varies(total - chosen):
+    if around.varies(chosen) and _is_the_larger_part(chosen, total, around):
         chosen = total - chosen
     if chosen.is_Integer and 0 <= chosen <= _MAX_CHOSEN:
         value = sympy.Mul(*(total - step for step in range(chosen))) / sympy.factorial(chosen)
         return series.Value(operations.apply("log", [value]) if logarithm else value, exact=True)
     if not around.orders or not around.varies(total + chosen):
+        return None
+    if around.growth.trend(total) in (0, -1):
         return None
     # (n/k)^k <= C(n, k) <= (e n/k)^k, and for k <= n/2 the logarithms of the two have one order.
     if logarithm:

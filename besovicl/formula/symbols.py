@@ -15,6 +15,8 @@ _ACCENT = re.compile(rf"\\({'|'.join(sorted(set(ACCENTS.values())))})\{{")
 _STYLED = re.compile(r"\\math([a-z]+)\{(\\?[^\W\d_]+)\}")
 _MARKS = {"*": "star", r"\star": "star", r"\ast": "star", r"\dagger": "dagger", r"\circ": "circ", "+": "plus"}
 _MARKS |= {rf"\{word}": word for word in ("min", "max", "inf", "sup")} | {"-": "minus"}
+# Words that name a number, and so are a power where they are raised.
+_SIZES = frozenset(["dim", "deg", "depth", "width", "rank", "size", "const", "VC", "VCdim", "Pdim"])
 # A star copied from a PDF sits on the line. It is no product where no factor follows it.
 _LOW_STAR = re.compile(r"\*(?=\s*(?:[),\]/+]|$))")
 
@@ -59,7 +61,7 @@ def _marks(script: str, source: Source) -> list[str]:
     if re.fullmatch(r"(?:\\prime|'|\s)+", content):
         return ["prime"] * len(re.findall(r"\\prime|'", content))
     if label := re.fullmatch(r"\\mathrm\{([A-Za-z]{2,})\}", content):
-        return [label[1]]
+        return [] if label[1] in _SIZES else [label[1]]
     return ["sup0"] if content == "0" and source.latex else []
 
 
@@ -73,7 +75,8 @@ def with_scripts(source: Source, stem: str, font: str, start: int, end: int, acc
         if text[end] == "_" and end + 1 < after <= len(text):
             subscripts.append(inside(text[end + 1 : after]))
         elif text[end] == "^" and not re.match(r"\^0\.?[0-9]", text[end : end + 4]):
-            if not (found := _marks(text[end + 1 : after], source)):
+            is_exponential = stem == "e" and not subscripts and text.startswith(r"^{\mathrm", end)
+            if is_exponential or not (found := _marks(text[end + 1 : after], source)):
                 break
             marks += found
         elif text[end] == "'" or text.startswith(r"\dagger", end) or _LOW_STAR.match(text, end):

@@ -9,6 +9,7 @@ from besovicl._core.errors import InputError
 from besovicl.formula import opaque, spans
 from besovicl.formula.commands import BRACKETS, RELATIONS, is_known
 from besovicl.formula.context import Context
+from besovicl.formula.marks import names_logs
 from besovicl.formula.names import FUNCTIONS, GREEK, canonical_name, split_word
 from besovicl.formula.results import Reading
 from besovicl.formula.source import Source
@@ -33,6 +34,12 @@ _SIGNS = {
 _OPERANDS = ("NAME", "NUMBER", "CLOSE", "PART")
 _SIGN = re.compile(rf"\*\*|{spans.TOKEN.pattern}", re.DOTALL)
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
+_RAISED_WORD = re.compile(r"(.+)\^\{\\mathrm\{([A-Za-z]+)\}\}")
+# Words that are raised to name a particular value, as in h^{opt}.
+_LABELS = frozenset(["opt", "best", "oracle", "old", "new", "init", "eff", "train", "test", "val", "true", "crit"])
+# Nobody puts brackets round 2m or nh to multiply by it.
+_PLAIN_PRODUCT = re.compile(r"[0-9]*(?: ?(?:[A-Za-z]|\\[a-z]+)(?:_\w)?){1,3}")
 _WORD = re.compile(r"(?:[A-Za-z]+[0-9]*)+")
 _OPENS = r"(?=(?:\s|\\,)*(?:[(\[{]|\\\{))"
 _LETTER_O = r"O|\\math(?:cal|bb|bf)\{O\}"
@@ -183,6 +190,10 @@ class Scanner:
     def _number(self) -> str:
         start = self.position
         digits = self._take(_NUMBER)[0]  # type: ignore[index]
+        if self._previous() == "COMMA" and _THOUSANDS.match(self.text, max(start - 2, 0)):
+            if digits[0] == "0":
+                raise self.source.refusal(start, "This comma could part thousands or arguments. Write 1000 without it.")
+            self._choose("value", start - 2, self.position, "is read as two arguments, and not as thousands.")
         if self._previous() != "POWER" or not digits.isdigit() or len(digits) == 1:
             return digits
         # TeX raises one digit only, so L^22^{J} is L² 2^J, and N^22σ is N² 2σ.
@@ -208,7 +219,7 @@ class Scanner:
             return ""
         letter = spelled(self.source.part(match["tilde"] or match["letter"]))
         name = {"Θ": "Theta", "Ω": "Omega", "o": "o"}.get(letter, "O")
-        is_soft = match["tilde"] or match["star"] or match["raised"]
+        is_soft = match["tilde"] or match["star"] or match["raised"] or names_logs(match["subscript"] or "")
         subscript = spelled(self.source.part(match["subscript"] or ""))
         if name in ("Theta", "Omega") and not match["tilde"]:
             # These also name parameters and regularisers, and Ω(x) has a meaning only as a whole side.
@@ -334,12 +345,30 @@ class Scanner:
             self._check_word(word, name.start)
             if word not in self.variables and set(word) <= set(self.variables):
                 raise self.source.refusal(name.start, f"'{word}' could be one name or a product of variables.")
+        if canonical_name(name.text) not in self.variables:
+            self._check_hides_no_variable(name)
         # Braces suggest TeX, which would lower only the first character of c_Kh^{2} or C_12^{J}.
         pair = re.search(r"_(\w\w)$", self.text[name.start : name.end])
         if pair and not self.latex and "^{" in self.text:
             is_raised = pair[1].isdigit() and self.text.startswith("^", name.end)
             if pair[1][1] in self.variables or is_raised:
                 raise self.source.refusal(name.start, "It is unclear where this subscript ends. Put it in braces.")
+
+    def _check_hides_no_variable(self, name: Name) -> None:
+        written = self.text[name.start : name.end]
+        if raised := _RAISED_WORD.fullmatch(written):
+            base, word = opaque.whole_name(self.source.part(raised[1])), raised[2]
+            is_of_variable = base and canonical_name(base.text) in self.variables and word.lower() not in _LABELS
+            if is_of_variable or word in self.variables or word in self.context.usage.alone:
+                message = (
+                    f"'{word}' could be a power or a label. Put the base in brackets, or the label in a subscript."
+                )
+                raise self.source.refusal(name.start, message)
+        is_accented_word = written.startswith("\\") and not name.font and name.stem not in GREEK and name.stem[1:]
+        if is_accented_word and name.stem.isalpha() and not set(name.stem).isdisjoint(self.variables):
+            raise self.source.refusal(
+                name.start, f"'{name.stem}' could be one name or a product. Use \\mathrm for a name."
+            )
 
     def _is_function(self, call: opaque.Call) -> bool:
         name, usage = call.name, self.context.usage
@@ -358,6 +387,9 @@ class Scanner:
         if follows_log and (name.text[0].isupper() or not is_variable) and not self.text.startswith("^", call.end):
             return True
         if is_tight and not is_variable and usage.suggests_function(name):
+            return True
+        is_lone = is_tight and not is_variable and name.key not in usage.alone and self.latex
+        if is_lone and _PLAIN_PRODUCT.fullmatch(call.arguments[0]) and not self.text.startswith("^", call.end):
             return True
         is_kernel = self.latex and name.text == "K" and "K" not in usage.alone and "/" in call.arguments[0]
         if is_tight and not is_variable and is_kernel:

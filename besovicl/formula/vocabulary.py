@@ -34,8 +34,8 @@ class Vocabulary:
         The declared names, which keep their spelling.
     nonnegative
         Names that may be zero. Every other symbol is positive.
-    tuned, growing
-        Those of the variables that are chosen, and those that tend to infinity.
+    tuned, growing, shrinking
+        Those of the variables that are chosen, those that tend to infinity, and those that tend to 0.
     constant
         Names of opaque parts that are to count as constants, though they mention an asymptotic variable.
     macros, define
@@ -72,6 +72,7 @@ class Vocabulary:
         nonnegative: Iterable[str] = (),
         tuned: Iterable[str] = (),
         growing: Iterable[str] = (),
+        shrinking: Iterable[str] = (),
         constant: Iterable[str] = (),
         macros: Macros | str | None = None,
         define: str | Iterable[str] = (),
@@ -82,6 +83,7 @@ class Vocabulary:
         self.variables = tuple(variables)
         self.tuned = frozenset(map(canonical_name, tuned))
         self.growing = frozenset(map(canonical_name, growing))
+        self.shrinking = frozenset(map(canonical_name, shrinking))
         self.constant = frozenset(map(canonical_name, constant))
         self.macros = Macros.from_preamble(macros)
         texts = [define] if isinstance(define, str) else define
@@ -117,6 +119,11 @@ class Vocabulary:
     def is_constant(self, symbol: Expr) -> bool:
         """Whether the symbol is known to stay fixed."""
         return canonical_name(str(symbol)) in self.constant
+
+    def direction(self, symbol: Expr) -> int | None:
+        """1 if the symbol tends to infinity, and -1 if it tends to 0."""
+        key = canonical_name(str(symbol))
+        return 1 if key in self.growing else -1 if key in self.shrinking else None
 
     def adopt(self, expression: Expr) -> Expr:
         """A caller's SymPy expression, rebuilt with these symbols and with exact numbers."""

@@ -169,7 +169,9 @@ def test_macros(text, expected):
 
 def test_expansion_keeps_lines_and_leaves_the_table_alone():
     macros = Macros.from_preamble("\\newcommand{\\two}{1\n+1}")
-    assert macros.expand("\\two % \\two\n\\def\\two{2}\\two").split() == ["2", "2"]
+    assert macros.expand("% \\two\n\\def\\two{2}\\two").split() == ["2"]
+    with pytest.raises(InputError, match="after it is used"):
+        macros.expand(r"\two \def\two{2}\two")
     assert macros.expand("a\n\\two\nb") == "a\n1 +1\nb"
 
 

@@ -95,7 +95,7 @@ def test_one_part_has_one_name_however_it_is_typed():
         (r"\|\mystery\|", (), "Unknown macro"),
         (r"\sum_t \|g_t - h\|", (), "depends on h"),
         (r"\sum_{t=1}^d a_t + b_t", (), "how far"),
-        ("1/B", "B <= n", "does not rise"),
+        ("1/B", "B <= n", "not shown to rise"),
         ("exp(-B)", "B ≍ h", "hides a constant"),
         ("B", ["B = 2*A", "A = B + 1"], "circle"),
         ("g(h)", r"g(x) = \|u_x\|", "subscript or an opaque part"),
@@ -178,7 +178,7 @@ def test_sums_and_integrals_against_their_numerical_values(text, value, exact):
 
 
 def test_a_tail_that_may_diverge_states_its_condition():
-    assert read(r"\sum_{j>h} j^{-p}").conditions == tuple(parse_relations("1 < p"))
+    assert read(r"\sum_{j>h} j^{-p}").conditions == tuple(parse_relations("1 <= h, 1 < p"))
 
 
 def test_a_sum_of_positive_terms_may_grow_but_one_of_differences_is_refused():

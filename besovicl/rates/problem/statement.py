@@ -188,6 +188,7 @@ def _vocabulary(
     options: dict[str, Any] = {
         "tuned": roles[0],
         "growing": roles[1],
+        "shrinking": roles[2],
         "constant": kept,
         "macros": macros,
         "define": _listed("define", define),
