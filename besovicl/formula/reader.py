@@ -216,10 +216,8 @@ class Reader:
         ends_exponent = self.latex and len(left.children) > 1  # TeX raises one token only.
         if _kind(right) == "NUMBER" and last in ("NUMBER", "NAME") and not is_power and not ends_exponent:
             raise self._refuse(right, "A sign is missing before this number.")
-        if _kind(left) == "NUMBER" and len(left.children) == 1 and _kind(right) == "fraction":
-            text = self.source.text[first_token(left).start_pos : _last_token(right).end_pos]
-            if _MIXED_NUMBER.fullmatch(text):
-                raise self._refuse(left, "This could be a mixed number or a product. Write one fraction.")
+        if _kind(left) == "NUMBER" and _kind(right) == "fraction":
+            self._check_mixed_number(left, right)
         if self._is_spaced(left, right) if self.latex else not _touch(left, right):
             return
         if not self.latex and len(left.children) > 1 and _last_token(left).type != "CLOSE" and _kind(right) == "NAME":
@@ -227,6 +225,15 @@ class Reader:
             parameter = len(right.children) == 1 and str(self._atom(right.children[0])) not in self.variables
             if signed or parameter:
                 raise self._refuse(right, "It is unclear whether this belongs to the exponent. Add brackets or *.")
+
+    def _check_mixed_number(self, left: Node, right: Node) -> None:
+        text = self.source.text[first_token(left).start_pos : _last_token(right).end_pos]
+        if not _MIXED_NUMBER.fullmatch(text):
+            return
+        if not self.context.keeps_parts:
+            raise self._refuse(left, "This could be a mixed number or a product. Write one fraction.")
+        shown = self._spelled(left, right)
+        self.context.note(Reading("value", shown, f"{shown} is read as a product, and not as a mixed number."))
 
     def _factor(self, items: list[Node], index: int) -> tuple[Expr, int]:
         """The factor that starts at `index`, and the index after it."""
