@@ -21,6 +21,7 @@ _LOG_POWER = sympy.Rational(5, 4)
 PATHS_PER_LEADER = len(_FIRST_POWERS) + 2
 _FIXED = sympy.Integer(16)
 _MOST_TRIALS = 120
+_ALLOWED_SIGNS = {"<": (-1,), "<=": (-1, 0), "=": (0,)}
 
 
 def comparison(course: Course, relation: Relation, tuning: Point) -> tuple[bool | None, Reach]:
@@ -38,12 +39,12 @@ def comparison(course: Course, relation: Relation, tuning: Point) -> tuple[bool 
         try:
             sign = evaluator.sign(relation.left, relation.right, point, literal=True)
             if sign is not None:
-                return (sign == 0 if relation.sign == "=" else sign <= 0), reach
-            if not found[0] and evaluator.log_ratio(relation.left, relation.right, point, literal=True).is_tight:
-                found = (True, reach)
+                return sign in _ALLOWED_SIGNS[relation.sign], reach
+            if found[0] is None and evaluator.log_ratio(relation.left, relation.right, point, literal=True).is_tight:
+                found = (0 in _ALLOWED_SIGNS[relation.sign], reach)
         except UndefinedError:
-            return found if found[0] else (False, reach)
-        if found[0] and not may_level_off:
+            return (False, reach) if found[0] is None else found
+        if found[0] is not None and not may_level_off:
             break
     return found
 

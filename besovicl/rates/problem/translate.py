@@ -74,8 +74,8 @@ class Translator(Context):
             return NOTHING
         if () in (room := self.order(larger)):
             shown = f"{relation.left} {relation.sign} {relation.right}"
-            if smaller.has(sympy.log):
-                raise InputError(f"{shown} needs a logarithm to be negative, or 0. State it without the logarithm.")
+            if not smaller.is_positive:
+                raise InputError(f"Cannot handle {shown}, which compares with 0. State it with positive sides.")
             raise InfeasibleError(f"{shown} cannot hold: variables are positive.")
         ratio = forms.quotient(self.order(smaller), room)
         return forms.greatest([ratio, forms.reciprocal(ratio)]) if relation.sign in ("=", "~") else ratio

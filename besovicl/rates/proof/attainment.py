@@ -100,9 +100,10 @@ def _meets_all_at_once(model: Model, domain: Domain, choice: Choice, left: int) 
         return True
     # Beside a fast exponential, a constant factor on the tuning can cost a power.
     for tuning in [choice] if fast else rescalings(translator, choice, parts):
-        is_on_an_edge = any(part.sign == "<" and (part.right - part.left).xreplace(tuning) == 0 for part in parts)
-        if not is_on_an_edge and all(meets_exactly(model, domain, tuning, part) for part in parts):
-            return True
+        if all(meets_exactly(model, domain, tuning, part) for part in parts):
+            turned = (Relation(part.right, "<=", part.left) for part in parts if part.sign == "<")
+            if not any(meets_exactly(model, domain, tuning, part) for part in turned):
+                return True
     if not left or not (nodes := extrema(model, choice)):
         return False
     cases = regimes(model, domain, choice, nodes[0])

@@ -14,13 +14,21 @@ from besovicl.formula.printing import format_rate
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.forms import expression_of, rate_expression, single
 from besovicl.rates.orders.monomials import ONE
-from besovicl.rates.orders.parameters import Parameters
+from besovicl.rates.orders.parameters import Parameters, Undecided
+from besovicl.rates.problem.isolation import is_exact
 from besovicl.rates.problem.model import Model, build_model
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.problem.sums import exact_gap
 from besovicl.rates.problem.taylor import tends_to_zero
 from besovicl.rates.problem.translate import domain_of, variable_monomials
-from besovicl.rates.proof.attainment import Choice, attains, gives_kept_factors, loses_only_a_constant, tuned_translator
+from besovicl.rates.proof.attainment import (
+    Choice,
+    attains,
+    gives_kept_factors,
+    loses_only_a_constant,
+    meets_exactly,
+    tuned_translator,
+)
 from besovicl.rates.proof.certificate import weights_of
 from besovicl.rates.proof.pieces import at_tuning
 from besovicl.rates.referee.claimed import ClaimedOrder, read_claim
@@ -209,11 +217,22 @@ def _for_the_bound_as_typed(model: Model, choice: Choice, judgement: Judgement) 
     return Judgement(Verdict.INCONCLUSIVE, " ".join([*model.problem.notes, judgement.detail, caveat]))
 
 
-def _readings(model: Model, choice: Choice, claim: ClaimedOrder) -> tuple[str, ...]:
+def _readings(model: Model, choice: Choice, claim: ClaimedOrder, verdict: Verdict) -> tuple[str, ...]:
     translator = tuned_translator(model, model.domain)
     for value in choice.values():
         translator.try_signed(value)
-    return (*claim.notes, *translator.notes)
+    notes = [*claim.notes, *translator.notes]
+    for relation, _, shown in _tuned_constraints(model, choice) if verdict in (Verdict.OPTIMAL, Verdict.LOOSE) else ():
+        if is_exact(relation) and not _is_met(model, choice, relation):
+            notes.append(f"The tuning is held to {format_rate(shown)} only up to a constant factor.")
+    return tuple(notes)
+
+
+def _is_met(model: Model, choice: Choice, relation: Relation) -> bool:
+    try:
+        return relation in model.implied or meets_exactly(model, model.domain, choice, relation)
+    except Undecided:
+        return False
 
 
 def _forced_to_one(model: Model, choice: Choice) -> Expr | None:
@@ -262,7 +281,7 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
         fault, rest = _judge_tuning(model, choice, claimed) if choice else (None, None)
         opening = "The claim follows from this tuning, but the optimum is not known. " if choice else ""
         judgement = fault or Judgement(Verdict.INCONCLUSIVE, opening + str(error))
-        notes = (*model.notes, *_readings(model, choice, claimed))
+        notes = (*model.notes, *_readings(model, choice, claimed, judgement.verdict))
         return dataclasses.replace(_for_the_bound_as_typed(model, choice, judgement), rest=rest, notes=notes)
     model, claimed = solution.model, read_claim(solution.model, claim)
     judgement = _judge_rate(solution, claimed)
@@ -285,5 +304,5 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
         rate=rate_expression(model.domain, solution.rate),
         solution=solution,
         rest=rest,
-        notes=(*solution.notes, *_readings(model, choice, claimed)),
+        notes=(*solution.notes, *_readings(model, choice, claimed, judgement.verdict)),
     )

@@ -77,7 +77,7 @@ class Solution:
         """Each reading and each further assumption that the optimum rests on."""
         said = [relation.left / relation.right for relation in self.conditions]
         ratios = (expression_of(self.model.domain, fact) for fact in self.requires)
-        needs = [f"while {format_rate(ratio)} is bounded" for ratio in ratios if ratio not in said]
+        needs = [f"while {format_rate(ratio)} is below some constant" for ratio in ratios if ratio not in said]
         needs += [f"if {format_rate(relation.to_sympy())}" for relation in self.conditions]
         notes = [*self.model.notes, *(f"The constraints can be met only {need}, so that is assumed." for need in needs)]
         if not gives_kept_factors(self.model, self.choice, self.rate):
