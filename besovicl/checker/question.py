@@ -59,6 +59,11 @@ class Question:
                 found |= power.free_symbols if is_exponential else power.exp.free_symbols
         return frozenset(found)
 
+    @cached_property
+    def kept_in_assumptions(self) -> bool:
+        facts = (fact.symbols for fact in self.assume if not self.variables.isdisjoint(fact.symbols))
+        return any(not symbols.isdisjoint(self.keep) for symbols in facts)
+
     def is_constant(self, expression: Expr) -> bool:
         return self.variables.isdisjoint(expression.free_symbols)
 

@@ -10,7 +10,7 @@ from besovicl.checker.balls import Point
 from besovicl.checker.courses import DRIFT_SIZE, FAR, REACHES, SIZE, Course, Drift, Reach, Reading, Trend
 from besovicl.checker.joint import can_meet_together
 from besovicl.checker.mending import Moves, broken_constraint, directions, last_log, moved
-from besovicl.checker.paths import PATHS_PER_LEADER, comparison, courses, holds_at_last
+from besovicl.checker.paths import PATHS_PER_LEADER, comparison, courses, holds_at_last, is_admissible
 from besovicl.checker.question import Answer, Question
 from besovicl.checker.samples import is_allowed, parameter_values
 from besovicl.formula.printing import format_rate
@@ -88,8 +88,14 @@ def kept_drifts(course: Course, condition: Expr) -> Iterator[Course]:
         for drifting in map(course.drifting, drifts):
             last = drifting.point(FAR, 2, {})
             values = {symbol: last[symbol].xreplace({DRIFT_SIZE: last[DRIFT_SIZE]}) for symbol in course.values}
-            if is_allowed(question, condition, values):
+            if is_allowed(question, condition, values) and is_admissible(drifting):
                 yield drifting
+
+
+def to_drift(along: Sequence[Course]) -> Sequence[Course]:
+    """One course will do, unless an assumption ties a variable to a kept constant, which shows only at its edge."""
+    questions = [course.question for course in along[:1]]
+    return along if any(question.kept_in_assumptions for question in questions) else along[:1]
 
 
 def sample_courses(
@@ -123,7 +129,7 @@ class Witness:
         """The tuning is allowed and gives the rate, and no allowed tuning near it does better."""
         readings = [self._optimum(course, answer) for course in along]
         self.record(readings)
-        for course in along[:1]:
+        for course in to_drift(along):
             if set(course.question.tune).isdisjoint(course.question.in_exponents):
                 # Next to an exponential the tuning does not follow the powers of constants.
                 for drifting in kept_drifts(course, answer.condition):

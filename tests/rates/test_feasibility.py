@@ -102,3 +102,26 @@ def test_a_logarithm_is_compared_with_zero():
 def test_a_whole_tuning_under_a_minimum_is_judged():
     options = {"tune": "M", "subject_to": "min(M/n, 1) <= 1/2", "choice": {"M": "n^2"}, "claim": "1/n^2"}
     assert check_claim("1/M + M/n^4", **options).verdict in ("does-not-follow", "inconclusive")
+
+
+def test_a_strict_constraint_is_not_met_on_a_plateau():
+    assert check_claim("h + 1/n^2", tune="h", subject_to="max(1, n*h) > 1", claim="1/n^2").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("size", "is_noted"), [("100*n", True), ("n", False)])
+def test_a_tuning_that_meets_a_constraint_only_in_order_is_noted(size, is_noted):
+    found = check_claim("1/N + N/n^3", tune="N", subject_to="N <= n", choice={"N": size}, claim="1/n")
+    assert ("held to N <= n only up to a constant" in str(found)) == is_noted
+
+
+def test_a_kept_constant_in_an_assumption_does_not_pass_unseen():
+    found = check_claim("T", grow="n,T", assume="T <= a*n", keep="a", claim="n")
+    assert found.verdict == "inconclusive"
+    assert any("a factor in a" in note for note in found.notes)
+
+
+def test_relations_that_no_values_satisfy_get_no_answer():
+    options = {"tune": "N", "grow": "n,T", "subject_to": ["N <= max(n, T)", "N >= T + n"]}
+    with pytest.raises(InputError, match="No values were found"):
+        optimize_rate("1/N", **options)
+    assert check_claim("1/N", claim="1/n", **options).verdict == "inconclusive"

@@ -13,7 +13,7 @@ from besovicl.checker.mending import broken_constraint
 from besovicl.checker.paths import courses, holds_at_last, is_admissible
 from besovicl.checker.question import Answer, Question
 from besovicl.checker.samples import is_allowed
-from besovicl.checker.witness import DisagreementError, Witness, kept_drifts
+from besovicl.checker.witness import DisagreementError, Witness, kept_drifts, to_drift
 from besovicl.formula import Polylog
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.forms import rate_expression
@@ -118,7 +118,7 @@ class Confirmation:
         return courses_within(self._question, self.parameters, self.condition, *formulas)
 
     def _drifts(self) -> list[Course]:
-        return [drifting for course in self._along[:1] for drifting in kept_drifts(course, self.condition)]
+        return [drifting for course in to_drift(self._along) for drifting in kept_drifts(course, self.condition)]
 
     def _search(self) -> Iterator[Course]:
         """Where growth may be seen: the path that the engine proposes, if it is admissible, then the witness's own."""

@@ -1,13 +1,13 @@
 """Judge a claim up to constants, in every case of the parameters, under both witnesses."""
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sympy
 from sympy import Expr
 
+from besovicl._core.errors import InputError, LimitError
 from besovicl._core.records import Check, Evidence, Status
 from besovicl.checker.witness import NAME, DisagreementError, Witness
 from besovicl.formula.printing import format_rate
@@ -91,8 +91,17 @@ def _judged(
     problem: Problem, claim: Expr, tuning: Choice, start: Parameters
 ) -> tuple[list[tuple[Parameters, Judgement]], list[Region]]:
     """The judgement in each case, and the cases in which no tuning meets the constraints."""
+
+    def attempt(parameters: Parameters) -> Judgement | InputError:
+        try:
+            return judge(problem, claim, tuning, parameters)
+        except LimitError:
+            raise
+        except InputError as refusal:
+            return refusal
+
     judged, unmet = [], {}
-    for parameters, found in explore(start, functools.partial(judge, problem, claim, tuning)):
+    for parameters, found in explore(start, attempt):
         if isinstance(found, Judgement):
             judged.append((parameters, found))
         elif isinstance(found, InfeasibleError):

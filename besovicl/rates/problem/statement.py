@@ -238,11 +238,17 @@ def _check_names_a_limit(relation: Relation, problem: Problem) -> None:
 
 
 def _unfollowed(problem: Problem) -> list[str]:
-    """A note on each kept constant that is a power of something that varies. (2 x)^K has the order of x^K."""
+    """A note on each kept constant that orders may lose: (2 x)^K has the order of x^K, and T <= K n says T ≲ n."""
     sides = [side for item in problem.assume + problem.subject_to for side in (item.left, item.right)]
     powers = sympy.Tuple(problem.bound, *sides).atoms(sympy.Pow, sympy.exp)
     held = sympy.Tuple(*(power.exp for power in powers if not problem.is_constant(power))).free_symbols
-    return [
+    ties = [item.symbols for item in problem.assume if len(item.symbols & problem.variables) > 1]
+    notes = [
+        f"The assumptions on the variables are used up to constants, so a factor in {symbol} from them is not followed."
+        for symbol in problem.keep
+        if any(symbol in symbols for symbols in ties)
+    ]
+    return notes + [
         f"{symbol} is in an exponent. Its powers are followed, but not factors such as 2^{symbol} or log({symbol})."
         for symbol in problem.keep
         if symbol in held

@@ -254,15 +254,17 @@ def _with_kept_factors(model: Model, choice: Choice, claim: ClaimedOrder, judgem
     return Judgement(Verdict.INCONCLUSIVE, f"{detail} To judge the order alone, leave out keep.")
 
 
-def judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters) -> Judgement | InputError:
-    """The verdict in one case, or why there is none. Nothing is held against a claim in a case that may be empty."""
+def judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters) -> Judgement:
+    """The verdict in one case. Nothing is held against a claim in a case that may hold no parameters at all."""
     maybe_empty = Judgement(Verdict.INCONCLUSIVE, "No values of the parameters were found here, nor ruled out.")
     try:
         judgement = _judge(problem, claim, choice, parameters)
     except LimitError:
         raise
-    except InputError as refusal:
-        return maybe_empty if parameters.conditions and parameter_point(problem, parameters) is None else refusal
+    except InputError:
+        if parameters.conditions and parameter_point(problem, parameters) is None:
+            return maybe_empty
+        raise
     if (
         judgement.verdict is Verdict.OPTIMAL
         or judgement.counterexample
