@@ -1,6 +1,7 @@
 """Unicode as it is copied from a PDF: styled letters, raised and lowered ones, accents and vulgar fractions."""
 
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from besovicl.formula.commands import SYNONYMS
 from besovicl.formula.names import UNICODE_LETTERS
 from besovicl.formula.tex import Atom, atoms_of
 
+_VULGAR = re.compile(r"\(([0-9]+)⁄([0-9]+)\)")
 _STYLES = {
     "SCRIPT": r"\mathcal",
     "DOUBLE-STRUCK": r"\mathbb",
@@ -63,6 +65,8 @@ def _respelled(atoms: Iterator[Atom], result: list[Atom]) -> None:
             del result[start:]
         else:
             spelling = _spelled(atom.text)
+            if result and result[-1].text.isdigit() and (parts := _VULGAR.fullmatch(spelling or "")):
+                spelling = rf"\frac{{{parts[1]}}}{{{parts[2]}}}"  # The reader knows 1½ for a mixed number in this form.
         start = len(result)
         if spelling is None:
             result.append(atom)

@@ -59,7 +59,8 @@ class Estimates:
             if estimate.hides_factor and not self._keeps_order(expression, marker, growth):
                 raise InputError(
                     f"{estimate.text} hides a constant that may matter where it stands: in an exponent, a base, a "
-                    "logarithm or a difference. Write it with a named constant, such as C."
+                    "logarithm or a difference. Write it with a named constant, such as C, or assume the signs of the "
+                    "terms beside it."
                 )
             if estimate.is_upper and not self._rises(expression, marker, growth.is_meant_positive, growth):
                 raise InputError(
@@ -124,7 +125,9 @@ class Estimates:
         if not self._has_upper(expression):
             return growth.is_meant_positive(expression)
         if isinstance(expression, sympy.log):
-            return growth.is_large_sum(expression.args[0])
+            argument = expression.args[0]
+            unbounded = sympy.Add(*(term for term in sympy.Add.make_args(argument) if not self._has_upper(term)))
+            return growth.is_large_sum(unbounded) and self._stays_positive(argument, growth)
         if expression.is_Add or expression.is_Mul:
             return all(self._stays_positive(argument, growth) for argument in expression.args)
         return bool(expression.is_nonnegative or (expression.is_Pow and expression.exp.is_integer is False))

@@ -1,7 +1,7 @@
 """The sign and the size of a formula once its variables are far out, where its leading term shows them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 from sympy import Expr
@@ -17,6 +17,10 @@ class Growth:
     varies: Callable[[Expr], bool]
     direction: Callable[[Expr], int | None]
     constant_sign: Callable[[Expr], int | None]
+
+    def with_index(self, index: Expr) -> "Growth":
+        """The same within a sum, whose index may have any size."""
+        return replace(self, varies=lambda expression: expression.has(index) or self.varies(expression))
 
     def trend(self, expression: Expr) -> int | None:
         """1 if its size tends to infinity, -1 if to 0, and 0 if it has constant order; None if that is not known."""
@@ -34,10 +38,21 @@ class Growth:
             return None if not all(signs) else (-1) ** signs.count(-1)
         if expression.is_Pow and self.sign(expression.base) == 1:
             return 1
+        if expression.is_Add and len(expression.args) == 2 and (known := self._sign_against_one(expression)):
+            return known
         if not self.varies(expression):
             return self.constant_sign(expression.args[0] - 1) if isinstance(expression, sympy.log) else None
         leading = self._leading(expression)
         return None if leading is None else self.sign(leading[0])
+
+    def _sign_against_one(self, difference: Expr) -> int | None:
+        """The sign of 1 - b^x or b^x - 1."""
+        one, rest = difference.as_coeff_Add()
+        base, exponent = (-one * rest).as_base_exp()
+        if abs(one) != 1 or exponent == 1 or not base.is_positive:
+            return None
+        signs = self.sign(base - 1), self.sign(exponent)
+        return -int(one) * signs[0] * signs[1] if signs[0] and signs[1] else None
 
     def is_surely_positive(self, expression: Expr) -> bool:
         return self.sign(expression) == 1
@@ -60,9 +75,10 @@ class Growth:
         return is_monomial(argument) or not self.varies(argument) or self.is_large_sum(argument)
 
     def is_large_sum(self, expression: Expr) -> bool:
-        """Whether it is a number of at least 1, plus terms that are not negative."""
+        """Whether it has no negative term, and has one that is at least 1 in the end."""
         number, rest = expression.as_independent(*expression.free_symbols, as_Add=True)
-        return bool((number - 1).is_nonnegative) and self.is_meant_positive(rest)
+        is_large = (number - 1).is_nonnegative or any(self.trend(term) == 1 for term in sympy.Add.make_args(rest))
+        return bool(is_large and number.is_nonnegative) and self.is_meant_positive(rest)
 
     def _leading(self, expression: Expr) -> tuple[Expr, Expr] | None:
         """A constant and a product of powers of variables and of their logarithms, to which it is equivalent."""

@@ -10,6 +10,7 @@ from besovicl.formula.symbols import FANCY_FONTS, Name, names_in, occurrences
 
 _RELATION = re.compile(r"(<=|>=|\\(?:leq?|geq?|leqslant|geqslant|in)(?![A-Za-z])|[<>=≤≥∈])")
 _MEASURES = frozenset(["mu", "nu", "pi", "rho", "sigma", "gamma", "m", "f", "g"])
+_GRID = re.compile(r"\[([^][,]+)\](\^(?:\w|\{\w+\}))")
 _INFINITY = r"\infty"
 
 
@@ -84,5 +85,7 @@ def limits_of(kind: str, source: Source) -> Limits:
         return Limits(index, "1", _stepped(limit, sign, "-1"), operand, is_stated=False)
     if RELATIONS[sign] in (">", ">="):
         return Limits(index, _stepped(limit, sign, "+1"), upper or _INFINITY, operand)
+    if (grid := _GRID.fullmatch(limit)) and index.key not in summed:  # Only the number of its points matters.
+        return Limits(index, "1", f"({grid[1]}){grid[2]}", operand)
     is_initial_segment = limit.startswith("[") and spans.inside(limit) != limit and "," not in limit
     return Limits(index, "1", spans.inside(limit), operand) if is_initial_segment else Limits(index, "", "", operand)

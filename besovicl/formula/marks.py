@@ -5,13 +5,16 @@ import re
 
 from besovicl._core.errors import InputError
 from besovicl.formula.chains import Chain, Link, split_chains
+from besovicl.formula.commands import RELATIONS
 from besovicl.formula.results import Reading
 from besovicl.formula.source import Source
+from besovicl.formula.spans import TOKEN
 from besovicl.formula.spelling import spelled
 from besovicl.formula.symbols import names_in
 from besovicl.formula.vocabulary import Vocabulary
 
 _LOGS = re.compile(r"(?:poly-?|upto)?(?:log|ln)(?:s|n)?")
+UP_TO_LOGS = (r"\lessapprox", "⪅", r"\gtrapprox", "⪆")
 _IN_PROBABILITY = ("p", "P", "ℙ")
 
 
@@ -23,9 +26,18 @@ def hides_logs(link: Link) -> bool:
     return names_logs(link.caption) or names_logs(link.decoration)
 
 
+def qualification(link: Link) -> str:
+    """Why a sign makes no plain comparison of its two sides; empty if it does."""
+    if link.written in UP_TO_LOGS or hides_logs(link):
+        return "It holds up to logarithms, which are not stated. Write them out, or use Õ(...)."
+    if statements := statements_on(link):
+        return f"It holds under '{statements[0]}', which is written on its sign. Give that as an assumption."
+    return ""
+
+
 def statements_on(link: Link) -> list[Chain]:
     """The relations that are written on a sign, as in ≲ with h = 1/n over it. They are remarks like any other."""
-    texts = [text for text in (link.caption, link.decoration) if text]
+    texts = [text for text in (link.caption, link.decoration) if not RELATIONS.keys().isdisjoint(TOKEN.findall(text))]
     chains = [chain for text in texts for chain in split_chains(_unbracketed(text), latex=True) if chain.links]
     return [dataclasses.replace(chain, lead=chain.lead or "for") for chain in chains]
 

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import marks, opaque, operations, series, spans, sums
+from besovicl.formula import marks, opaque, operations, ranges, series, spans, sums
 from besovicl.formula.definitions import Definition, call_of
 from besovicl.formula.estimates import Estimate, Estimates
 from besovicl.formula.growth import Growth
@@ -27,6 +27,7 @@ from besovicl.formula.vocabulary import Vocabulary
 
 # Formulas within one formula: the operands of its sums, and the bodies of definitions that use one another.
 MAX_INNER_FORMULAS = 500
+_OWN_INDEX = re.compile(r"_\{(\w)=")
 _KEPT_ORDERS = {"O": operations.BigO, "o": operations.LittleO, "Theta": operations.BigTheta}
 
 
@@ -169,6 +170,11 @@ class Interpreter:
     def _sign_given_conditions(self, expression: Expr) -> int | None:
         return sign_of(expression, [*self.facts, *self.conditions])
 
+    def take_conditions(self, index: Expr) -> list[Relation]:
+        taken = [condition for condition in self.conditions if index in condition.symbols]
+        self.conditions = [condition for condition in self.conditions if index not in condition.symbols]
+        return taken
+
     def is_kept(self, expression: Expr) -> bool:
         return not self.keeps_parts and any(map(self.vocabulary.is_constant, expression.free_symbols))
 
@@ -227,6 +233,8 @@ class Interpreter:
     def _defined(self, definition: Definition, arguments: dict[str, Expr]) -> Expr:
         # A name in the body means what it does outside any sum or other definition that binds the same letter.
         captured = set(self.indices) & names_in(definition.body) - names_in(definition.subject)
+        captured -= set(_OWN_INDEX.findall(definition.body.text))
+        noted = len(self.conditions)
         if definition.call and (unclear := sorted(captured - self.parts.declared)):
             raise InputError(
                 f"In {definition.text}, {unclear[0]} could be a constant or an index. Make it an argument."
@@ -244,7 +252,11 @@ class Interpreter:
                 raise InputError(
                     f"In {definition.text}, {formal} stands in a subscript or an opaque part. Define that."
                 )
-        value = operations.replace(value, {self.index_symbol(formal): given for formal, given in arguments.items()})
+        values = {self.index_symbol(formal): given for formal, given in arguments.items()}
+        value = operations.replace(value, values)
+        self.conditions[noted:] = ranges.with_arguments(self.conditions[noted:], values)
+        if "<" in definition.sign and not definition.is_log and not self.keeps_parts and self.growth.sign(value) == -1:
+            raise InputError(f"{definition.text} makes a quantity negative, but symbols and parts are positive.")
         if definition.sign != "=":
             estimate = Estimate(definition.text, hides_factor="~" in definition.sign, is_upper="<" in definition.sign)
             value = self.estimates.marked(value, estimate)
@@ -296,13 +308,14 @@ class Interpreter:
         self.conditions += value.conditions
         provisos = [f"{format_rate(c.left)} < {format_rate(c.right)}" for c in value.conditions if c.sign == "<"]
         proviso = f" It converges if {' and '.join(provisos)}, so that is assumed." if provisos else ""
-        if limits := [format_rate(c.to_sympy()) for c in value.conditions if c.sign == "<="]:
+        assumed = [item for item in value.conditions if not series.has_index(item.left, item.right)]
+        if limits := [format_rate(c.to_sympy()) for c in assumed if c.sign == "<=" and c.left != c.right]:
             proviso += f" For that, {' and '.join(limits)} is assumed."
         if value.exact:
             self.note(Reading("value", text, f"{text} is {shown}.{proviso}"))
             return value.expression
-        for ends in value.conditions:
-            if ends.sign == "<~" and not ends.left.is_number and not limits:
+        for ends in assumed:
+            if ends.sign == "<~" and not ends.left.is_number and not limits and self.varies(ends.right - ends.left):
                 proviso += f" That holds while {format_rate(ends.left)} <= {format_rate(ends.right / 2)}."
         self.note(Reading("order", text, f"{text} is replaced by its order, {shown}.{proviso}"))
         return self.estimates.marked(value.expression, Estimate(f"The order of {text}"))
@@ -343,6 +356,8 @@ class Interpreter:
         letter = name.split("_")[0]
         if self.vocabulary.keep_orders:
             return (operations.SoftO if "soft" in name else _KEPT_ORDERS.get(letter, operations.BigOmega))(argument)
+        if letter == "Omega" and self.defining:
+            raise InputError("Ω(...) is only a lower bound, so it defines nothing. If both hold, write Θ(...).")
         if letter == "o":
             return operations.LittleO(argument)
         if "soft" in name:

@@ -25,14 +25,16 @@ from besovicl.formula.vocabulary import Vocabulary
 
 _CONSTRAINT = re.compile(r"(?i)\b(?:subject to|such that|s\.t)")
 _CONDITION = re.compile(r"(?i)\b(?:for|forall|if|when|whenever|provided|where|with|assuming|given|as long as)\b")
-_QUANTIFIER = re.compile(r"(?i)\b(?:all|any|every|each|forall)\b")
+_CHOOSING = re.compile(r"(?i)\b(?:choose|choosing|take|taking|set|setting|let|letting|pick|picking)\b")
+_QUANTIFIER = re.compile(r"(?i)\b(?:all|any|every|each|forall|uniformly)\b")
 _TUNING = re.compile(r"(?:min|inf)_")
 _CONSEQUENCE = re.compile(r"(?i)\b(?:implies|so|then|thus|hence)\b")
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
 _BARS = re.compile(r"\||\\(?:\||lvert|lVert)")
 _ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "->", "→")
-_UP_TO_LOGS = (r"\lessapprox", "⪅", r"\gtrapprox", "⪆")
+_IGNORES_LOGS = re.compile(r"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect).*log")
+_ASSIGNMENTS = (r"\leftarrow", r"\gets")
 _PROBABILITY = re.compile(r"\\Pr|\\math(?:bb|bf|rm)\{(?:P|Pr|Prob)\}|Pr?")
 _EQUALITIES = {"=": "=", ":=": "=", "~": "~", "approx": "~", "sim": "~"}
 _DIRECTIONS = {"<": "<=", "<=": "<=", "<~": "<~", "<<": "<~", ">": ">=", ">=": ">=", ">~": ">~", ">>": ">~"}
@@ -221,6 +223,17 @@ def _limit(remark: Chain, vocabulary: Vocabulary) -> Chain | None:
     return dataclasses.replace(remark, sides=(link.left, link.right), links=(link,))
 
 
+def _check_limit_is_declared(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> None:
+    """A symbol of the bound that is said to tend to infinity or to 0 is no constant."""
+    if len(remark.links) != 1 or (link := remark.links[0]).written not in _ARROWS:
+        return
+    names = frozenset(canonical_name(symbol.name) for symbol in bound.expression.free_symbols)
+    name = _variable(link.left, names - vocabulary.tuned - vocabulary.constant)
+    role = {r"\infty": "grow", r"+\infty": "grow", "0": "shrink"}.get(link.right.text)
+    if name and role and name not in (vocabulary.growing if role == "grow" else vocabulary.shrinking):
+        raise InputError(f"The text says '{_spelled_chain(remark)}'. Name {name} in {role}, or take that out.")
+
+
 def _limits_tuning(remark: Chain, known: set[str], vocabulary: Vocabulary) -> bool:
     """Whether a remark restricts the tuning, as ηL ≤ 1 does. V ≤ 1/h rather bounds something else by it."""
     tuned = [side for side in remark.sides if _tuned_in(side, vocabulary)]
@@ -254,9 +267,10 @@ def _conditions(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> list[R
     """The relations of a remark that restricts the symbols of the bound."""
     if _CONSTRAINT.search(remark.lead):
         return relations_of(remark, vocabulary)
+    _check_limit_is_declared(remark, bound, vocabulary)
     if limit := _limit(remark, vocabulary):
         remark = limit
-    elif not remark.links or (remark.lead and not _CONDITION.search(remark.lead)):
+    elif not remark.links or (remark.lead and not (_CONDITION.search(remark.lead) or _CHOOSING.search(remark.lead))):
         return []
     known = {canonical_name(symbol.name) for symbol in bound.expression.free_symbols}
     _check_is_no_estimate(remark, known, vocabulary)
@@ -277,23 +291,31 @@ def _conditions(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> list[R
 
 def _check_is_not_for_every_tuning(others: list[Chain], claim: Source, vocabulary: Vocabulary) -> None:
     """A claim is judged at the best tuning, which says nothing of a claim for all h."""
+    is_quantified = False
     for remark in others:
-        # In 'for all x ≤ h' it is x that runs, and in 'for all 0 < h' it is h.
-        subject = next((side for side in remark.sides[:2] if whole_name(side)), None)
-        name = subject and _variable(subject, vocabulary.tuned)
-        if name and _QUANTIFIER.search(remark.lead):
+        is_quantified = bool(_QUANTIFIER.search(remark.lead)) or (is_quantified and not remark.lead)
+        # In 'for all x ≤ h' it is x that runs. In 'for all 0 < h' and 'for all c ≤ h ≤ 1' it is h.
+        sides = remark.sides[1:2] if len(remark.sides) == 3 else remark.sides[:2]
+        subject = next((side for side in sides if whole_name(side)), Source(remark.lead.rpartition(" ")[2]))
+        if is_quantified and (name := _variable(subject, vocabulary.tuned)):
             raise InputError(
                 f"The chain is stated for all {name}, but {name} is tuned, so {spelled(claim)} would be judged at "
                 f"the best {name} only. If that is meant, give the range of {name} without 'for all'."
             )
 
 
-def _stated_choice(remark: Chain, vocabulary: Vocabulary) -> dict[str, Source]:
-    name = _variable(remark.sides[0], vocabulary.tuned)
-    if not name or not remark.links or remark.links[0].sign not in _EQUALITIES or _CONSTRAINT.search(remark.lead):
+def _stated_choice(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> dict[str, Source]:
+    written = whole_name(remark.sides[0])
+    if not written or not remark.links or _CONSTRAINT.search(remark.lead):
+        return {}
+    name, link = canonical_name(written.text), remark.links[0]
+    if name not in {canonical_name(symbol.name) for symbol in bound.expression.free_symbols}:
+        name = re.sub(r"_(?:star|opt)$", "", name)  # h^* is the chosen h.
+    sign = "=" if link.written in _ASSIGNMENTS else _EQUALITIES.get(link.sign)
+    if name not in vocabulary.tuned or not sign:
         return {}
     value = remark.sides[1]
-    return {name: value if _EQUALITIES[remark.links[0].sign] == "=" else value.part(f"O({value})")}
+    return {name: value if sign == "=" else value.part(f"O({value})")}
 
 
 def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
@@ -317,13 +339,16 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     if index:
         _check_is_not_on_both_sides(main.sides[0], bound, vocabulary)
     claim, sign = _claim(main.links[index:], vocabulary)
-    if any(link.written in _UP_TO_LOGS for link in main.links):
+    if any(link.written in marks.UP_TO_LOGS for link in main.links):
         bound = dataclasses.replace(bound, soft=True, exact=False)
         message = "⪅ is read as 'at most, up to logarithms'. If it hides only a constant, write ≲."
         vocabulary.readings.append(Reading("soft", "⪅", message))
     if any(map(marks.hides_logs, main.links)):
         bound = dataclasses.replace(bound, soft=True, exact=False)
         vocabulary.readings.append(Reading("soft", "log", "A sign with log on it is read as holding up to logarithms."))
+    if said := next((remark.lead for remark in others if _IGNORES_LOGS.search(remark.lead)), ""):
+        bound = dataclasses.replace(bound, soft=True, exact=False)
+        vocabulary.readings.append(Reading("soft", said, f"Because of '{said}', the chain holds up to logarithms."))
     vocabulary.readings += [reading for link in main.links for reading in marks.of_link(link, vocabulary)]
     if len(main.links) > 1 or index < len(main.links):
         shown = spelled(main.sides[index])
@@ -338,12 +363,15 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     relations = list(bound.conditions)
     for remark in _with_leads_carried(others):
         shown = " ".join(filter(None, [remark.lead, _spelled_chain(remark)]))
-        if stated := _stated_choice(remark, vocabulary):
+        if stated := _stated_choice(remark, bound, vocabulary):
+            if twice := sorted(name for name in stated if choice.get(name, stated[name]) != stated[name]):
+                raise InputError(f"Two tunings of {twice[0]} are stated. Give one at a time.")
             choice |= stated
             vocabulary.readings.append(Reading("chain", shown, f"'{shown}' is taken as the stated tuning."))
         elif remark not in lists and (found := _conditions(remark, bound, vocabulary)):
             relations += found
-            vocabulary.readings.append(Reading("chain", shown, f"'{shown}' is taken as a condition."))
+            message = f"'{shown}' is taken as a condition.{_if_it_varies(remark, vocabulary)}"
+            vocabulary.readings.append(Reading("chain", shown, message))
         else:
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))
     if (
@@ -354,6 +382,14 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     ):
         _check_is_not_for_every_tuning(others, claim, vocabulary)
     return Pasted(bound, claim, sign, choice, tuple(relations))
+
+
+def _if_it_varies(remark: Chain, vocabulary: Vocabulary) -> str:
+    """'where B ≤ √n' leaves B a constant, which its author may not have meant."""
+    name, declared = whole_name(remark.sides[0]), set(map(canonical_name, vocabulary.variables))
+    if not name or canonical_name(name.text) in declared or mentions(remark.sides[-1]).isdisjoint(declared):
+        return ""
+    return f" {name.text} stays a constant. If it varies, give this in define, or name it in grow."
 
 
 def _with_leads_carried(chains: list[Chain]) -> list[Chain]:

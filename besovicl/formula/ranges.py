@@ -3,12 +3,15 @@
 The index must be positive. A sum is replaced by an integral only where its ends are at least 1.
 """
 
+from collections.abc import Mapping
+
 import sympy
 from sympy import Expr
 
+from besovicl.formula import operations
 from besovicl.formula.growth import Growth
 from besovicl.formula.results import Relation
-from besovicl.formula.series import Range
+from besovicl.formula.series import Range, has_index
 
 _ONE = sympy.S.One
 
@@ -29,39 +32,67 @@ def is_whole(span: Range) -> bool:
     return not span.discrete or (_is_whole(span.lower) and _is_whole(span.upper))
 
 
-def _has_outer_index(end: Expr) -> bool:
-    return any(symbol.name.endswith(" ") for symbol in end.free_symbols)
-
-
 def _at_least(small: Expr, end: Expr) -> Relation:
     """small ≤ end, with what the end subtracts on the other side."""
     subtracted = sympy.Add(*(term for term in sympy.Add.make_args(end) if term.could_extract_minus_sign()))
     return Relation(small - subtracted, "<=", end - subtracted)
 
 
-def conditions(span: Range, growth: Growth, *, orders: bool, has_index: bool) -> list[Relation] | None:
+def conditions(span: Range, growth: Growth, *, orders: bool, needs_sign: bool) -> list[Relation] | None:
     """What must be assumed of the range. None if the rules do not hold for it."""
     if span.lower is sympy.oo or growth.sign(span.lower) == -1:
         return None
     if span.discrete and not span.is_infinite and (span.size == 0 or growth.sign(span.size) == -1):
         return None
-    if not orders:
-        return []
     needs = []
-    if has_index and not growth.is_meant_positive(span.lower) and not _has_outer_index(span.lower):
+    if has_index(span.lower, span.upper) and not span.is_infinite:
+        needs.append(Relation(span.lower, "<=", span.upper + int(span.discrete)))
+    if needs_sign and (orders or has_index(span.lower)) and not growth.is_meant_positive(span.lower):
         needs.append(_at_least(sympy.S.Zero, span.lower))
-    if not span.discrete:
+    if not orders or not span.discrete:
         return needs
-    ends = [end.as_coeff_Add()[1] for end in (span.lower, span.upper) if span.varies(end)]
+    ends = [end.as_coeff_Add()[1] for end in (span.lower, span.upper) if span.is_followed(end)]
     if not is_whole(span) and not span.is_infinite and span.varies(span.lower):
         ends.append(span.size.as_coeff_Add()[1])
     for end in ends:
         trend = growth.trend(end)
-        if _has_outer_index(end):
+        if has_index(end):
             if not _is_whole(end):
                 return None
-        elif trend in (0, -1):
+            needs.append(Relation(_ONE, "<~", end))
+        elif span.varies(end) and trend in (0, -1):
             return None
-        elif trend is None:
+        elif trend is None or (trend == 0 and not _is_whole(end)):
             needs.append(_at_least(_ONE, end))
     return needs
+
+
+def throughout(inner: list[Relation], span: Range, growth: Growth) -> list[Relation] | None:
+    """What makes the conditions of inner sums hold at every index. None if that is not known."""
+    needs = []
+    for condition in inner:
+        gap = condition.right - condition.left
+        if condition.sign == "<~" or growth.is_meant_positive(gap):
+            continue  # An empty inner sum at the first index does no harm.
+        slope = gap.diff(span.index)
+        is_rising = growth.is_meant_positive(slope)
+        if not is_rising and (span.is_infinite or not growth.is_meant_positive(-slope)):
+            return None
+        worst = {span.index: span.lower if is_rising else span.upper}
+        left, right = (operations.replace(side, worst) for side in (condition.left, condition.right))
+        if growth.sign(right - left) == -1 or (condition.sign == "<" and left == right):
+            return None
+        if condition.sign == "<" or not growth.is_meant_positive(right - left):
+            needs.append(Relation(left, condition.sign, right))
+    return needs
+
+
+def with_arguments(needs: list[Relation], values: Mapping[Expr, Expr]) -> list[Relation]:
+    """The conditions of the sums in a definition, at the arguments that it is used with."""
+    found = []
+    for condition in needs:
+        left, right = (operations.replace(side, values) for side in (condition.left, condition.right))
+        is_end = condition.sign == "<~" and left == 1 and right != condition.right and not has_index(right)
+        if not (right - left).is_positive and (left != right or condition.sign == "<"):
+            found.append(Relation(left, "<=" if is_end else condition.sign, right))
+    return found

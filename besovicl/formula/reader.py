@@ -192,7 +192,7 @@ class Reader:
         while index < len(items):
             if index:
                 self._check_neighbours(items[index - 1], items[index])
-            if self.latex and len(items) > 1 and first_token(items[index]) == "{":
+            if self.latex and (len(items) > 1 or items[0].children[1:]) and first_token(items[index]) == "{":
                 self._note_braces(items[index])
             factor, index = self._factor(items, index)
             factors.append(factor)

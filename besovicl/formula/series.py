@@ -19,6 +19,11 @@ _MAX_DEGREE = 6
 _ONE = sympy.S.One
 
 
+def has_index(*expressions: Expr) -> bool:
+    """Whether the index of an enclosing sum, or the argument of a definition, occurs."""
+    return any(symbol.name.endswith(" ") for symbol in sympy.Tuple(*expressions).free_symbols)
+
+
 class DivergenceError(InputError):
     def __init__(self, message: str = "It diverges.") -> None:
         super().__init__(message)
@@ -50,6 +55,10 @@ class Range:
     @property
     def size(self) -> Expr:
         return self.upper - self.lower + int(self.discrete)
+
+    @property
+    def upper_is_large(self) -> bool:
+        return self.varies(self.upper) and not has_index(self.upper)
 
     @property
     def is_infinite(self) -> bool:
@@ -234,7 +243,9 @@ def _geometric(term: _Term, span: Range, *, orders: bool) -> Value | None:
 
 def _harmonic(term: _Term, span: Range, lower: Expr, *, orders: bool) -> Value | None:
     """The integral of log(t)^q / t is log(t)^(q + 1) / (q + 1)."""
-    length = operations.apply("log", [span.upper / lower])
+    # A sum with one term is not 0, and an end that is not a variable's may be the first index.
+    may_be_one_term = span.discrete and not span.varies(lower) and not span.upper_is_large
+    length = operations.apply("log", [span.upper / lower * (sympy.E if may_be_one_term else 1)])
     conditions = _apart(span, lower) if orders else ()
     if not term.logs:
         return Value(term.weight * length, term.exact and not span.discrete, conditions)

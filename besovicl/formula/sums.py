@@ -39,6 +39,9 @@ class Surroundings(Protocol):
     @property
     def facts(self) -> list[Relation]: ...
 
+    def take_conditions(self, index: Expr) -> list[Relation]:
+        """Remove and return the conditions on this index, which inner sums have left."""
+
     def is_kept(self, expression: Expr) -> bool:
         """Whether the expression has a constant that the answer must follow."""
 
@@ -104,27 +107,24 @@ def summed(
         return None
     name = limits.index.key
     body = around.attempt(source.part(limits.operand), name)
+    index = around.index_symbol(name)
+    inner = around.take_conditions(index)
     if body is None or sympy.count_ops(body) > _MAX_OPERATIONS:
         return None
-    index = around.index_symbol(name)
-    lower, upper = (_limit(text, source, around) for text in (limits.lower, limits.upper))
-    span, needs = None, None
-    if lower is not None and upper is not None and name not in names_in(source.part(f"{limits.lower},{limits.upper}")):
-        span = series.Range(index, lower, upper, kind == "sum", around.varies, around.sign, around.is_kept)
-        needs = ranges.conditions(span, around.growth, orders=around.orders, has_index=body.has(index))
-        span = None if needs is None else span
-    conditions = list(needs or [])
+    span, needs = _range(kind, source, limits, body, inner, around)
+    conditions = list(needs)
     total, exact = sympy.S.Zero, limits.is_stated and (span is None or ranges.is_whole(span))
     if kind == "integral" and not limits.upper and not around.depends_on(body, name):
         terms = _terms(body, lambda item: _may_be_integrand(item, around))
     else:
         terms = _terms(body, lambda item: around.depends_on(item, name))
     has_difference = any(weight.could_extract_minus_sign() for weight, _ in terms)
-    may_cancel = len(terms) > 1 and not all(around.growth.is_meant_positive(weight * term) for weight, term in terms)
+    growth = around.growth.with_index(index)
+    may_cancel = len(terms) > 1 and not all(growth.is_meant_positive(weight * term) for weight, term in terms)
     for weight, term in terms:
         is_closed = not any(around.depends_on(item, name) for item in term.free_symbols - {index})
         value = _evaluated(term, span, source, around, may_cancel=may_cancel) if span and is_closed else None
-        if value and span and term.has(index) and not _passes(value, term, span, needs or [], around):
+        if value and span and term.has(index) and not _passes(value, term, span, needs, around):
             return None
         is_narrower = (len(terms) > 1 or weight != 1) and not has_difference
         if value is None and is_narrower and (symbol := unknown(limits, term)) is not None:
@@ -132,12 +132,31 @@ def summed(
         if value is None:
             return None
         total, exact = total + weight * value.expression, exact and value.exact
-        conditions += value.conditions
+        # Inner ends that meet at a few values of an outer index leave the order of the outer sum alone.
+        apart = span and series.has_index(span.lower, span.upper) and Relation(2 * span.lower, "<=", span.upper)
+        conditions += [condition for condition in value.conditions if condition != apart]
     if not exact and (not around.orders or has_difference or may_cancel):
         return None
     if span and not span.is_infinite and span.lower != 0 and around.varies(span.lower / span.upper):
         conditions.append(Relation(span.lower, "<~", span.upper))  # The range is not empty.
     return series.Value(operations.checked(total), exact, tuple(conditions))
+
+
+def _range(
+    kind: str, source: Source, limits: Limits, body: Expr, inner: list[Relation], around: Surroundings
+) -> tuple[series.Range | None, list[Relation]]:
+    """The range, if the rules of `series` hold for it, and what must be assumed for that."""
+    lower, upper = (_limit(text, source, around) for text in (limits.lower, limits.upper))
+    ends = names_in(source.part(f"{limits.lower},{limits.upper}"))
+    if lower is None or upper is None or limits.index is None or limits.index.key in ends:
+        return None, []
+    index = around.index_symbol(limits.index.key)
+    span = series.Range(index, lower, upper, kind == "sum", around.varies, around.sign, around.is_kept)
+    if span.discrete and span.size.is_Integer and body.has(sympy.Dummy) and body.has(index):
+        return None, []  # The order of an inner sum says nothing of its value at a few indices.
+    own = ranges.conditions(span, around.growth, orders=around.orders, needs_sign=body.has(index))
+    nested = ranges.throughout(inner, span, around.growth.with_index(index))
+    return (None, []) if own is None or nested is None else (span, own + nested)
 
 
 def _passes(value: series.Value, term: Expr, span: series.Range, needs: list[Relation], around: Surroundings) -> bool:
@@ -152,7 +171,8 @@ def _evaluated(
         if span.discrete and span.size.is_Integer and span.size <= _MAX_WRITTEN_OUT and span.lower != 0:
             terms = [operations.replace(term, {span.index: span.lower + step}) for step in range(span.size)]
             return series.Value(sympy.Add(*terms), exact=True)
-        return series.evaluate(term, span, orders=around.orders)
+        is_inner_integral = not span.discrete and series.has_index(span.lower, span.upper)  # Its ends may be close.
+        return series.evaluate(term, span, orders=around.orders and not is_inner_integral)
     except LimitError:
         raise
     except InputError as error:

@@ -38,6 +38,8 @@ _THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
 _RAISED_WORD = re.compile(r"(.+)\^\{\\mathrm\{([A-Za-z]+)\}\}")
 # Words that are raised to name a particular value, as in h^{opt}.
 _LABELS = frozenset(["opt", "best", "oracle", "old", "new", "init", "eff", "train", "test", "val", "true", "crit"])
+_RAISED_CALL = re.compile(r"\^-?\w+\(")
+_OPERATION_WORDS = frozenset(["times", "plus", "minus", "over", "per", "squared", "of"])
 # Nobody puts brackets round 2m or nh to multiply by it.
 _PLAIN_PRODUCT = re.compile(r"[0-9]*(?: ?(?:[A-Za-z]|\\[a-z]+)(?:_\w)?){1,3}")
 _WORD = re.compile(r"(?:[A-Za-z]+[0-9]*)+")
@@ -314,6 +316,8 @@ class Scanner:
         if call and self._is_function(call):
             self.position = call.end
             return "PART", "function"
+        if self.context.is_function(name) and _RAISED_CALL.match(self.text, name.end):
+            raise self.source.refusal(name.end, "This could be a power or an iterate. Put a power after the bracket.")
         following = name_at(self.source, spans.after_space(self.text, name.end))
         if name.font == "rm" and following and canonical_name(following.text) in self.variables:
             self._note_product(name, following.end)
@@ -341,10 +345,12 @@ class Scanner:
 
     def _check_name(self, name: Name) -> None:
         word = name.stem
+        if name.font == "rm" and word in _OPERATION_WORDS:
+            raise self.source.refusal(name.start, f"'{word}' is a word, not a symbol. Write its sign.")
         if name.font == "rm":
             self._check_word(word, name.start)
-            if word not in self.variables and set(word) <= set(self.variables):
-                raise self.source.refusal(name.start, f"'{word}' could be one name or a product of variables.")
+        if name.font and word[1:] and word not in self.variables and set(word) <= set(self.variables):
+            raise self.source.refusal(name.start, f"'{word}' could be one name or a product of variables.")
         if canonical_name(name.text) not in self.variables:
             self._check_hides_no_variable(name)
         # Braces suggest TeX, which would lower only the first character of c_Kh^{2} or C_12^{J}.

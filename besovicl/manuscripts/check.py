@@ -88,7 +88,8 @@ class _Reading:
 
     def _outcome(self, referee: ChainReferee, link: Link, context: Context) -> Outcome:
         """Manuscripts repeat their steps, so each is judged once."""
-        key = (self._declarations, link.left.text, link.written, link.decoration, link.right.text, context)
+        sign = link.written, link.decoration, link.caption
+        key = (self._declarations, link.left.text, sign, link.right.text, context)
         if key not in self._outcomes:
             self._outcomes[key] = referee.outcome(link, context)
         return self._outcomes[key]

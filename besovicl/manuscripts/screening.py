@@ -6,6 +6,7 @@ import sympy
 from sympy import Expr
 
 from besovicl.formula import Link, Vocabulary, canonical_name, mentions
+from besovicl.formula.marks import qualification
 from besovicl.manuscripts.outcomes import Outcome, skipped
 from besovicl.manuscripts.records import Reason
 from besovicl.manuscripts.surroundings import Context
@@ -25,6 +26,8 @@ def by_its_text(link: Link, context: Context) -> Outcome | None:
         return skipped(Reason.DEFINITION, "It is a definition.")
     if link.sign not in SIGNS:
         return skipped(Reason.OTHER_RELATION, f"The sign {link.written} makes no exact comparison.")
+    if reason := qualification(link):
+        return skipped(Reason.OTHER_RELATION, reason)
     if context.is_condition:
         return skipped(Reason.HYPOTHESIS, "It is a condition on the statement beside it.")
     if _DERIVATIVE.search(link.left.text) or _DERIVATIVE.search(link.right.text):

@@ -283,6 +283,9 @@ def read_problem(
     roles = [_names("tune", tune, table), _names("grow", grow, table), _names("shrink", shrink, table)]
     kept, assumptions = _names("keep", keep, table), _listed("assume", assume)
     vocabulary = _vocabulary(bound, roles, kept, assumptions, define, table)
+    # The constraints settle signs too, as of 1 - h where h <= 1/2.
+    for item in _listed("subject_to", subject_to):
+        vocabulary.facts += parse_relations(item, vocabulary.copy())
     pasted = read_pasted(bound, vocabulary)
     expression = pasted.bound.expression
     tuned, growing, shrinking = (tuple(map(vocabulary.symbol, role)) for role in roles)

@@ -13,6 +13,7 @@ from besovicl._core.errors import InputError, LimitError, require_instance, requ
 from besovicl._core.records import Evidence, Record
 from besovicl._core.terminal import labelled
 from besovicl.formula import Chain, Link, Macros, split_chains
+from besovicl.formula.marks import qualification
 from besovicl.formula.printing import format_rate
 from besovicl.rates.records import ByName
 from besovicl.rates.steps.clock import Clock
@@ -154,6 +155,8 @@ def _chain_of(step: object, macros: Macros) -> Chain:
         raise InputError(f"Give one step at a time. If {reprlib.repr(str(remark))} is a condition, put it in assume.")
     if odd := next((link for link in chain.links if link.sign not in SIGNS), None):
         raise InputError(f"The sign {odd.written} has no exact meaning. Use one of ≲ ≳ ≍ ≤ ≥ < > =, or = o(...).")
+    if reason := next(filter(None, map(qualification, chain.links)), ""):
+        raise InputError(f"The step cannot be judged as it stands. {reason}")
     return chain
 
 
