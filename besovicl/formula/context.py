@@ -24,6 +24,10 @@ class Context(Protocol):
     def keeps_parts(self) -> bool:
         """Whether opaque parts stand for themselves, and not for constants."""
 
+    @property
+    def minimised(self) -> Collection[str]:
+        """The tuned variables of the minima so far."""
+
     def register(self, name: Name, source: Source) -> str:
         """The name under which a symbol is known, which tells two fonts of one letter apart."""
 

@@ -22,6 +22,7 @@ class _Coordinates:
     """The `Context` of a function."""
 
     keeps_parts = False
+    minimised = ()
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names

@@ -66,7 +66,7 @@ class Interpreter:
                 "A little o has no exact order. It is read only beside a term of that order, as in 1 + o(1)."
             )
         if len(POLYLOG.findall(self.source.text)) > 1 and not marked.has(operations.Polylog):
-            raise InputError("Two polylog factors need not be equal, so they cannot cancel. Write their powers.")
+            raise InputError(operations.POLYLOGS_CANCEL)
         self.estimates.check(marked, self.growth)
         expression = self.estimates.cleared(marked)
         parts = tuple(self.parts.within(expression))
@@ -374,6 +374,8 @@ class Interpreter:
     def total(self, terms: list[Expr]) -> Expr:
         if not self.vocabulary.keep_orders and len(kept := self._without_negligible(terms)) < len(terms):
             return self.estimates.marked(self.total(kept), Estimate("o(...)", tends_to_one=True))
+        if len({term.could_extract_minus_sign() for term in terms if term.has(operations.Polylog)}) > 1:
+            raise InputError(operations.POLYLOGS_CANCEL)
         gap = [] if self.keeps_parts else self.parts.gap_among(terms)
         if gap:
             source = self.parts.gap_source(gap)

@@ -12,6 +12,7 @@ from besovicl._core.errors import InputError, LimitError
 MAX_EXPONENT = 1000
 _MAX_BITS = 20_000
 _MAX_DIGITS = 300
+POLYLOGS_CANCEL = "Two polylog factors need not be equal, so they cannot cancel. Write their powers."
 
 
 class polylog(sympy.Function):  # type: ignore[misc]
@@ -88,6 +89,13 @@ def checked(value: Expr) -> Expr:
         if not math.isfinite(size.real):
             raise LimitError("This number is too large.")
     return value
+
+
+def product(factors: Sequence[Expr]) -> Expr:
+    powers = [piece.as_base_exp() for factor in factors for piece in sympy.Mul.make_args(factor)]
+    if len({exponent.could_extract_minus_sign() for base, exponent in powers if base.has(Polylog)}) > 1:
+        raise InputError(POLYLOGS_CANCEL)
+    return checked(sympy.Mul(*factors))
 
 
 def _check_exponent(exponent: Expr) -> None:

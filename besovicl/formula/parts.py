@@ -67,7 +67,7 @@ class Parts:
         vocabulary.fonts.setdefault(key, font)
         vocabulary.mentioned[key] = subscript_mentions(name, source)
         self.subscripts[key] = name.subscripts
-        if not name.subscripts and name.text != name.stem and canonical_name(name.stem) in self.declared:
+        if set(name.subscripts) <= {"+", "-"} and name.text != name.stem and canonical_name(name.stem) in self.declared:
             self.marked_variables[key] = canonical_name(name.stem)
             if key.endswith(("_bar", "_under")) and source.text.startswith("^", name.end):
                 self.raised_under_a_line.add(key)

@@ -149,7 +149,7 @@ class Reader:
                 self._check_long_divisor(child)
                 run = [sympy.Mul(*run)]
             factors += [self._at(child, operations.power, run[0], sympy.S.NegativeOne)] if divide else run
-        return self._at(node, operations.checked, sympy.Mul(*factors)) if len(factors) > 1 else factors[0]
+        return self._at(node, operations.product, factors) if len(factors) > 1 else factors[0]
 
     def _check_long_divisor(self, run: Node) -> None:
         """Papers write 1/nh and σ²/2n to divide by the whole product. With a space or a function, it is unclear."""
@@ -340,4 +340,4 @@ class Reader:
         )
         if node.data == "root":
             return self._at(node, operations.typed_power, second, self._at(node, operations.power, first, -sympy.S.One))
-        return self._at(node, operations.checked, first * self._at(node, operations.power, second, -sympy.S.One))
+        return self._at(node, operations.product, [first, self._at(node, operations.power, second, -sympy.S.One)])

@@ -141,12 +141,15 @@ def _log_near(factor: Expr, span: Range, end: Expr, side: int) -> Expr | None:
     log, exponent = factor.as_base_exp()
     argument = log.args[0]
     at_end = operations.replace(argument, {span.index: end})
+    grows_inwards = (side * _power_in(log, span)).is_negative
+    stays_positive = grows_inwards or (argument.as_independent(span.index, as_Add=True)[0] - 1).is_nonnegative
     if at_end == 1 or not span.is_followed(at_end):
-        # log(n/t) vanishes at t = n, but is of order 1 for most t of that order.
-        grows_inwards = (side * _power_in(log, span)).is_negative
+        # log(n/t) vanishes at t = n, but is of order 1 for most t of that order. log(2t/n) changes its sign.
         is_negative = (at_end - 1).is_negative or (at_end == 1 and not (grows_inwards and exponent.is_positive))
-        return None if is_negative else _ONE
-    if at_end.has(sympy.Add) and not argument.is_Add:  # The same holds of log((n + 1)/t).
+        return _ONE if stays_positive and not is_negative else None
+    if at_end.has(sympy.Add) and not argument.is_Add:  # The same holds of log((n + 1)/t) and log(t/(n - 1)).
+        if not stays_positive and span.varies(argument.subs(span.index, 1)):
+            return None
         at_end *= sympy.E
     return operations.power(operations.apply("log", [at_end]), exponent)
 

@@ -14,7 +14,7 @@ from besovicl.formula.names import FUNCTIONS, GREEK, canonical_name, split_word
 from besovicl.formula.results import Reading
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
-from besovicl.formula.symbols import Name, name_at, with_scripts
+from besovicl.formula.symbols import Name, name_at, names_in, occurrences, with_scripts
 
 _BRACKET_KINDS = {"(": "(", "[": "[", "{": "{", r"\{": "set", r"\lceil": "ceil", r"\lfloor": "floor"}
 _SIGNS = {
@@ -38,6 +38,7 @@ _THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
 _RAISED_WORD = re.compile(r"(.+)\^\{\\mathrm\{([A-Za-z]+)\}\}")
 # Words that are raised to name a particular value, as in h^{opt}.
 _LABELS = frozenset(["opt", "best", "oracle", "old", "new", "init", "eff", "train", "test", "val", "true", "crit"])
+_LATTICE = re.compile(r"\\(?:wedge|vee)")
 _RAISED_CALL = re.compile(r"\^-?\w+\(")
 _OPERATION_WORDS = frozenset(["times", "plus", "minus", "over", "per", "squared", "of"])
 # Nobody puts brackets round 2m or nh to multiply by it.
@@ -181,6 +182,8 @@ class Scanner:
             return
         elif extent := opaque.extent_at(self.source, start, self.variables, whole_term=self.context.keeps_parts):
             self.position = min(extent.end, len(self.text))
+            if extent.kind == "sum" and _LATTICE.match(self.text, spans.after_space(self.text, self.position)):
+                raise self.source.refusal(self.position, "It is unclear whether this is inside the sum. Add brackets.")
             yield "PART", extent.kind
         elif _WORD.match(self.text, start):
             yield self._word()
@@ -245,8 +248,29 @@ class Scanner:
             message = "This minimum is subtracted or divides, so it is not the tuning of the whole. Give it alone."
             raise self.source.refusal(self.position, message)
         if is_tuning:
+            self._check_minimum_is_the_whole(match[0], end)
             self.position = end
         return is_tuning
+
+    def _check_minimum_is_the_whole(self, head: str, end: int) -> None:
+        """The variable of a minimum is another one outside it, and an argmin is no value of the bound."""
+        if "arg" in head and self.tokens:
+            raise self.source.refusal(self.position, "An argmin is a tuning, and not a part of a bound. Give it alone.")
+        limits = self.text[self.position + len(head) + 1 : end]
+        own = next(
+            (name.key for name in occurrences(self.source.part(limits)) if name.key in self.context.minimised), ""
+        )
+        operand = spans.after_space(self.text, end)
+        if self.brackets:
+            reach = spans.piece_end(self.text, self.tokens[self.brackets[-1]].start_pos or 0)
+        else:
+            reach = spans.piece_end(self.text, operand) if self.text.startswith(r"\{", operand) else len(self.text)
+        before = (token.value for token in self.tokens if token.type == "NAME")
+        is_outside = own in map(canonical_name, before) or own in names_in(self.source.part(self.text[reach:]))
+        if is_outside and "min_" not in self.text[reach:]:
+            raise self.source.refusal(
+                self.position, f"{own} also stands outside this minimum. Give it another name there."
+            )
 
     def _is_inverted(self, index: int) -> bool:
         """Whether the operand that starts at this token follows a minus sign or a slash, or is a denominator."""
