@@ -101,5 +101,6 @@ def read_manuscript(main: Path) -> list[Content]:
 
 
 def read_preamble(path: Path) -> str:
-    """The definitions of macros in a file, and in those that it inputs."""
-    return "\n".join(item.text for item in read_manuscript(path) if isinstance(item, Definition))
+    """The definitions of macros in a file, and in those that it inputs. One that may not be in force is in braces."""
+    definitions = (item for item in read_manuscript(path) if isinstance(item, Definition))
+    return "\n".join(item.text if item.is_settled else f"{{{item.text}}}" for item in definitions)

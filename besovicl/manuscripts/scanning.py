@@ -5,7 +5,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from besovicl.formula.branches import made
 from besovicl.manuscripts.comments import end_of_branch, visible_text
 
 _DISPLAYS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray)\*?"
@@ -69,8 +71,11 @@ class Display:
 
 @dataclass(frozen=True)
 class Definition:
+    """One that `is_settled` stands in no group, and in no conditional whose outcome is unknown."""
+
     text: str
     is_global: bool = False
+    is_settled: bool = True
 
 
 @dataclass(frozen=True)
@@ -130,6 +135,10 @@ class Scanner:
         self._are_branches_clear = True
         self._else_ends: set[int] = set()  # of each \else whose conditional is true
         self._match_braces()
+
+    @cached_property
+    def _settled(self) -> set[int]:
+        return {found.start for found, is_sure in made(self._text) if is_sure}
 
     def _match_braces(self) -> None:
         opened = []
@@ -265,7 +274,7 @@ class Scanner:
         if self._environments and not self._environments[-1] and not is_global:
             self._environments[-1] = True
             yield Scope(opens=True)
-        yield Definition(text, is_global)
+        yield Definition(text, is_global, token.start() in self._settled)
 
     def _note_discarder(self, name: str, head: str, bodies: list[str]) -> None:
         r"""Authors often retire a passage with a macro such as \ignore{...}, whose body is empty."""

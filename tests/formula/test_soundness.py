@@ -6,6 +6,7 @@ import sympy
 from besovicl import InputError, check_claim, check_step, optimize_rate
 from besovicl.formula import Vocabulary, crosscheck, parse_relations, read_formula, series
 from besovicl.formula.macros import Macros
+from besovicl.manuscripts.files import read_preamble
 from tests.rates.checks import same
 
 TRADE = r"h + \frac{1}{nh}"
@@ -128,6 +129,20 @@ def test_a_sign_may_hide_logarithms(sign):
     assert check_claim(rf"h + \frac{{\log n}}{{nh}} {sign} n^{{-1/2}}", **TUNED).verdict == "optimal"
     with pytest.raises(InputError, match="up to logarithms"):
         check_step(rf"n \log n {sign} n")
+
+
+@pytest.mark.parametrize("step", [r"dn \lesssim_d n", "dn = O_d(n)"])
+def test_a_step_whose_constant_may_depend_on_a_growing_variable_is_not_refuted(step):
+    result = check_step(step, grow="n,d")
+    assert result.verdict != "refuted"
+    assert "may depend on d" in result.detail
+
+
+@pytest.mark.parametrize("text", [r"\def\b{h} {\def\b{x}}", r"\ifdefined\a \def\b{h} \else \def\b{x} \fi"])
+def test_a_preamble_file_keeps_its_groups_and_conditions(tmp_path, text):
+    (path := tmp_path / "macros.tex").write_text(text)
+    with pytest.raises(InputError, match="is not known"):
+        Macros.from_preamble(read_preamble(path)).expand(r"\b")
 
 
 def test_marks_that_are_not_used_are_listed():

@@ -26,6 +26,7 @@ from besovicl.formula import (
     replace,
 )
 from besovicl.formula.finite import Finite, read_with_terms
+from besovicl.formula.tokens import ORDER
 from besovicl.rates.steps.algebra import as_fraction, degree, signed_parts
 from besovicl.rates.steps.conditions import condition_text
 from besovicl.rates.steps.declarations import Declarations, implied_constants, is_named_like_a_constant
@@ -314,6 +315,11 @@ class StepReader:
         constants |= self._role(self.declarations.constant)
         # The constant of ≲_d may depend on d.
         subscripts = mentions(link.decoration) if link.decoration else frozenset()
+        scales = {canonical_name(str(symbol)) for symbol in symbols & (grow | shrink)}
+        of_orders = (order["subscript"] for side in (link.left, link.right) for order in ORDER.finditer(side.text))
+        named = subscripts.union(*(mentions(text[1:]) for text in of_orders if text and text[1:] not in ("p", "{p}")))
+        if scales & named and scales - named:
+            raise NotComparableError(f"Its constant may depend on {min(scales & named)}, which is declared to vary.")
         constants |= {symbol for symbol in symbols - grow - shrink if canonical_name(str(symbol)) in subscripts}
         step = dataclasses.replace(step, constants=frozenset(constants), assumptions=assumptions)
         step, solved = _with_equalities_solved(step)
