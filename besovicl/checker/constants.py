@@ -26,7 +26,7 @@ _ROUNDING, _LEADING = 1e-9, 0.05
 _NEARBY = (sympy.Rational(1025, 1024), sympy.Rational(3, 2))
 
 
-def _meets(relations: Iterable[Relation], point: Point) -> bool:
+def meets(relations: Iterable[Relation], point: Point) -> bool:
     """Whether no exact relation is seen to fail. Sides that agree in every computed bit count as equal."""
     for relation in relations:
         try:
@@ -47,7 +47,7 @@ def sample_points(question: Question, formulas: Iterable[Expr], *, leading: bool
                 point = dict(course.point(reach, step, {}))
                 size = {SIZE: point.pop(SIZE)}
                 point[course.base] = point[course.base].xreplace(size)
-                if _meets(question.assume, point):
+                if meets(question.assume, point):
                     yield point
 
 
@@ -73,7 +73,7 @@ def _crosses_a_pole(bound: Expr, before: Point, after: Point) -> bool:
 def _better_nearby(question: Question, value: Expr, choice: Point, point: Point, leading: bool) -> bool:
     for moves in (moves for factor in _NEARBY for moves in directions(question.tune, factor, 2)):
         nearby = {**point, **moved(choice, moves)}
-        is_better = is_below(question.bound, value, nearby, leading=leading) and _meets(question.subject_to, nearby)
+        is_better = is_below(question.bound, value, nearby, leading=leading) and meets(question.subject_to, nearby)
         if is_better and not _crosses_a_pole(question.bound, {**point, **choice}, nearby):
             return True
     return False
@@ -88,7 +88,7 @@ def confirm_least_value(question: Question, value: Expr, choice: Point, *, leadi
             gap = _EVALUATOR.log_ratio(question.bound, value, tuned)
         except UndefinedError:
             continue
-        if not gap.is_tight or not _meets(question.subject_to, tuned):
+        if not gap.is_tight or not meets(question.subject_to, tuned):
             continue
         if abs(gap.middle) > tolerance:
             raise DisagreementError(f"the tuning does not give {format_rate(value)} at {shown(point)}")

@@ -12,7 +12,7 @@ from besovicl.formula import marks, opaque, operations, ranges, series, spans, s
 from besovicl.formula.definitions import Definition, call_of
 from besovicl.formula.estimates import Estimate, Estimates
 from besovicl.formula.growth import Growth
-from besovicl.formula.limits import Limits
+from besovicl.formula.limits import Limits, limits_of
 from besovicl.formula.names import canonical_name
 from besovicl.formula.parts import Parts
 from besovicl.formula.printing import format_rate
@@ -86,6 +86,8 @@ class Interpreter:
             soft=any("soft" in mark for mark in self.order_marks),
             order=self._leading_order() if starts_with_order else "",
             orders=frozenset(mark.split("_")[0] for mark in self.order_marks) - {"o"},
+            is_leading={item.tends_to_one for item in self.estimates.markers.values()} == {True},
+            _marked=marked,
             in_probability=any("random" in mark for mark in self.order_marks),
             conditions=tuple(dict.fromkeys(self._condition(item) for item in self.conditions)),
         )
@@ -294,6 +296,9 @@ class Interpreter:
         return defined.key in written or any(call and call.name.key == called.key for call in calls)
 
     def part(self, kind: str, source: Source) -> Expr:
+        if kind in ("sum", "product") and (span := limits_of(kind, source)).is_stated:
+            last = opaque.whole_name(source.part(span.upper)) if span.upper else None
+            self.vocabulary.integers |= {last.key} if last else set()
         if (defined := self._by_definition(source)) is not None:
             return defined
         if kind == "bars":

@@ -30,6 +30,7 @@ _SIGNS = {":=": "=", "=:": "=", "approx": "~", "sim": "~", "<<": "<~", ">>": ">~
 _ORDER_SIGNS = {"O": "<~", "Omega": ">~", "Theta": "~"}
 MUCH_LESS = Reading("chain", "≪", "≪ and ≫ are read as ≲ and ≳, which allow the two sides to have one order.")
 _LONGEST_LISTED = len(r"\varepsilon")
+_WHOLE_NUMBERS = re.compile(r"\\mathbb\{[NZ]\}|\[[^,]*\]$|\\\{")
 _EVERY_NUMBER = re.compile(r"\\mathbb\{[RNZ]\}(?:[_^]\{?(?:\+|>0|\\geq?0)\}?)?")
 
 
@@ -257,6 +258,8 @@ def _relation(left: Expr, sign: str, right: Expr) -> Relation:
 def _membership(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     """h ∈ (0, 1] as two inequalities, and N ∈ [n] or N ∈ {1, ..., n} likewise."""
     text = link.right.text
+    if _WHOLE_NUMBERS.match(text):
+        vocabulary.integers |= mentions(link.left)
     if _EVERY_NUMBER.fullmatch(text):
         return [] if "N" not in text else [Relation(sympy.S.One, "<=", parse_bound(link.left, vocabulary))]
     ends = spans.split_at(spans.inside(text), (",",))

@@ -28,6 +28,7 @@ _CONDITION = re.compile(r"(?i)\b(?:for|forall|if|when|whenever|provided|where|wi
 _CHOOSING = re.compile(r"(?i)\b(?:choose|choosing|take|taking|set|setting|let|letting|pick|picking)\b")
 _QUANTIFIER = re.compile(r"(?i)\b(?:all|any|every|each|forall|uniformly)\b")
 _TUNING = re.compile(r"(?:min|inf)_")
+_INTEGER = re.compile(r"(?i)\b(?:integers?|natural numbers?|whole numbers?)\b")
 _CONSEQUENCE = re.compile(r"(?i)\b(?:implies|so|then|thus|hence)\b")
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
@@ -169,6 +170,7 @@ def _claim(links: tuple[Link, ...], vocabulary: Vocabulary) -> tuple[Source | No
     """The last side that the links after the bound lead to, and the one sign that they amount to."""
     claim, sign = None, ""
     directions: set[str] = set()
+    is_strict = False
     for link in links:
         if link.sign not in _EQUALITIES and link.sign not in _DIRECTIONS:
             break
@@ -176,6 +178,7 @@ def _claim(links: tuple[Link, ...], vocabulary: Vocabulary) -> tuple[Source | No
         arrows = {direction[0] for direction in directions} & {"<", ">"}
         if len(arrows) > 1:
             break
+        is_strict |= link.sign in ("<", ">")
         if link.sign in ("<<", ">>"):
             vocabulary.readings.append(MUCH_LESS)
         if link.right.text and not _tuned_in(link.right, vocabulary):
@@ -184,7 +187,7 @@ def _claim(links: tuple[Link, ...], vocabulary: Vocabulary) -> tuple[Source | No
                 message = f"{shown}, which stands between the bound and the end of the chain, is not judged."
                 vocabulary.readings.append(Reading("dropped", shown, message))
             is_order = any("~" in direction for direction in directions)
-            claim, sign = link.right, "".join(arrows) + ("~" if is_order else "=")
+            claim, sign = link.right, "".join(arrows) + ("~" if is_order else "" if is_strict else "=")
     return claim, sign
 
 
@@ -363,6 +366,9 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     relations = list(bound.conditions)
     for remark in _with_leads_carried(others):
         shown = " ".join(filter(None, [remark.lead, _spelled_chain(remark)]))
+        if _INTEGER.search(remark.lead):
+            named = set().union(*(_tuned_in(side, vocabulary) for side in remark.sides))
+            vocabulary.integers |= named if remark.sides[0].text else vocabulary.tuned
         if stated := _stated_choice(remark, bound, vocabulary):
             if twice := sorted(name for name in stated if choice.get(name, stated[name]) != stated[name]):
                 raise InputError(f"Two tunings of {twice[0]} are stated. Give one at a time.")

@@ -98,6 +98,8 @@ class Formula:
         Whether some piece may be far smaller than what stands for it: O(x), or a part defined with ≤ or ≲.
     orders
         The kinds of order that it holds anywhere, among ``O``, ``Omega`` and ``Theta``.
+    is_leading
+        Whether all that it hides is a factor 1 + o(1).
     """
 
     expression: Expr
@@ -110,3 +112,10 @@ class Formula:
     conditions: tuple[Relation, ...] = ()
     from_above: bool = False
     orders: frozenset[str] = frozenset()
+    is_leading: bool = False
+    # The expression with a `sympy.Dummy` for each factor that is not known, so that 1 + O(x) differs from O(1 + x).
+    _marked: Expr | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def marked(self) -> Expr:
+        return self.expression if self._marked is None else self._marked

@@ -55,6 +55,8 @@ class Vocabulary:
         The opaque part that each symbol stands for.
     notation, fonts, mentioned
         For each name: its LaTeX, its font, and the names in its subscripts or arguments.
+    integers
+        The names that the text makes whole numbers.
     facts
         Assumptions, which may settle the order of a sum.
 
@@ -91,6 +93,7 @@ class Vocabulary:
         self.keep_parts, self.orders, self.keep_orders = keep_parts, orders, keep_orders
         self.facts: list[Relation] = []
         self.readings: list[Reading] = []
+        self.integers: set[str] = set()
         self.parts: dict[Expr, Part] = {}
         self.notation: dict[str, str] = {}
         self.fonts: dict[str, str] = {}

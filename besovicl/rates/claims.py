@@ -8,21 +8,24 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import Macros, replace
+from besovicl.formula import Macros, Polylog, replace, split_chains
 from besovicl.formula.printing import format_rate
-from besovicl.rates.judging.constants import differing_powers, judge_value
+from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
 from besovicl.rates.judging.orders import judge_order, unjudged, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.optimize import least, without_irreducible
+from besovicl.rates.problem.excess import cleared
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.referee.judgement import Verdict
-from besovicl.rates.request import UP_TO_LOGS, Request, sentences
+from besovicl.rates.remainder import judge_remainder
+from besovicl.rates.request import UP_TO_LOGS, Request, listed, sentences
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.lines import roles
 
 CONSTANTS_IGNORED = "Constant factors were ignored. To judge them too, use --exact (exact=True)."
+_HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
 
 
 def _excess_note(problem: Problem, claimed: Claimed, rate: Expr) -> str | None:
@@ -48,13 +51,30 @@ def _in_order(problem: Problem, claimed: Claimed) -> ClaimResult:
     return judge(problem, claimed.expression, claimed.tuning)
 
 
+def _with_hidden_logs(problem: Problem, claimed: Claimed) -> ClaimResult:
+    """Where the bound has an Õ, a claim follows only if it does whatever powers of the logarithms that hides."""
+    result = _in_order(problem, claimed)
+    logs = Polylog(*problem.grow, *(1 / symbol for symbol in problem.shrink))
+    has_tilde = any(reading.kind == "soft" and reading.text == "Õ" for reading in problem.readings)
+    if not has_tilde or logs in sympy.Mul.make_args(claimed.expression) or result.verdict not in _HOLDS:
+        return result
+    if problem.marked is not None and cleared(problem.marked) == problem.bound:
+        widest = problem.marked.xreplace(dict.fromkeys(problem.marked.atoms(sympy.Dummy), logs))
+        with contextlib.suppress(InputError):
+            found = judge_order(dataclasses.replace(problem, bound=widest), claimed.expression, claimed.tuning)
+            if found.verdict in _HOLDS and (found.verdict is result.verdict or not claimed.is_lower):
+                return result
+    detail = "The claim holds if the Õ in the bound hides no logarithm. Whatever it hides, that was not shown."
+    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+
+
 def _from_below(problem: Problem, claimed: Claimed, result: ClaimResult, exact: bool) -> ClaimResult:
     """Withdraw a verdict that has not shown the lower half of a claim."""
-    if exact and claimed.is_exact and claimed.is_two_sided and result.verdict is Verdict.LOOSE:
+    if exact and (claimed.is_exact or claimed.is_leading) and claimed.is_two_sided and result.verdict is Verdict.LOOSE:
         detail = "The claim holds as an upper bound, above the least value. It was not shown to be an equality."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     has_lower_half = claimed.is_lower or claimed.is_two_sided
-    if has_lower_half and problem.from_above and result.verdict in (Verdict.OPTIMAL, Verdict.LOOSE):
+    if has_lower_half and problem.from_above and result.verdict in _HOLDS:
         detail = (
             "Part of the bound is known only from above, so no lower bound follows. "
             "If that part has its order exactly, as Θ or ≍ would say, the claim holds."
@@ -65,7 +85,7 @@ def _from_below(problem: Problem, claimed: Claimed, result: ClaimResult, exact: 
 
 def _with_order_notes(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
     notes = [] if result.rate is None else [_excess_note(problem, claimed, result.rate)]
-    if result.verdict in (Verdict.OPTIMAL, Verdict.LOOSE):
+    if result.verdict in _HOLDS:
         notes += [CONSTANTS_IGNORED, differing_powers(problem, claimed.expression / (result.factor or 1))]
     return dataclasses.replace(result, notes=(*result.notes, *filter(None, notes)))
 
@@ -74,7 +94,7 @@ def _by_closed_form(problem: Problem, claimed: Claimed, refusal: InputError, exa
     """Judge a claim about a bound that has no order to compare, as a Chernoff bound has not."""
     best = least(problem, exact=exact, refusal=refusal)
     blank = unjudged(problem, claimed.expression, claimed.tuning)
-    found = judge_value(problem, claimed.expression, claimed.tuning, best, blank, is_lower=claimed.is_lower)
+    found = judge_value(problem, claimed, best, blank)
     # A claim that fails with its constant may still hold up to one.
     if found.verdict is not Verdict.OPTIMAL and not (exact and claimed.is_exact):
         raise InputError(
@@ -88,7 +108,7 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
     try:
         if refusal:
             raise refusal
-        result = _in_order(problem, claimed)
+        result = _with_hidden_logs(problem, claimed)
     except LimitError:
         raise
     except InputError as error:
@@ -96,18 +116,21 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
     if result.verdict is Verdict.INCONCLUSIVE and result.rate is None:
         with contextlib.suppress(InputError):
             return _by_closed_form(problem, claimed, InputError(result.detail), exact)
+    has_constant = (claimed.is_exact or claimed.is_leading) and claimed.expression.free_symbols <= problem.symbols
+    if claimed.main != 0 and not (exact and has_constant):
+        return judge_remainder(problem, claimed, result, _with_hidden_logs)
     if not exact:
         return _with_order_notes(problem, claimed, result)
-    if not claimed.is_exact or not problem.exact or not claimed.expression.free_symbols <= problem.symbols:
-        note = "The claim, its tuning or the bound hides a constant, so only the order was judged."
+    if not has_constant:
+        note = "The claim or its tuning hides a constant, so only the order was judged."
         return dataclasses.replace(result, notes=(*result.notes, note))
     if result.verdict is Verdict.DOES_NOT_FOLLOW:  # No constant makes up for the wrong order.
         return result
     try:
         best = least(problem, exact=True)
     except InputError:
-        return result
-    return judge_value(problem, claimed.expression, claimed.tuning, best, result, is_lower=claimed.is_lower)
+        return constant_unknown(problem, result)
+    return judge_value(problem, claimed, best, result)
 
 
 def _without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResult:
@@ -151,11 +174,12 @@ def referee(
     claimed = dataclasses.replace(
         claimed,
         expression=replace(claimed.expression, values),
+        main=replace(claimed.main, values),
         tuning={symbol: replace(value, values) for symbol, value in claimed.tuning.items()},
     )
     result = _without_supposed_growth(problem, _judged(narrowed, claimed, refusal, exact))
     result = _from_below(problem, claimed, result, exact)
-    result = _with_growth_hint(narrowed, result)
+    result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result
     variables = {"tuned": narrowed.tune, "growing": narrowed.grow, "shrinking": narrowed.shrink}
     return dataclasses.replace(
         result,
@@ -175,6 +199,21 @@ def states_claim(request: Request) -> bool:
     except InputError:
         return False
     return True
+
+
+def _left_side_as_bound(request: Request) -> Problem | None:
+    """With nothing tuned, the first of two sides is usually a label. One that is a formula in n is the bound."""
+    if not isinstance(request.bound, str) or listed(request.tune):
+        return None
+    with contextlib.suppress(InputError):
+        chain, *_ = split_chains(request.bound, Macros.from_preamble(request.macros))
+        if len(chain.links) == 1:
+            labelled = f"{request.bound[: chain.position]}0 <= {request.bound[chain.position :]}"
+            problem = dataclasses.replace(request, bound=labelled).read()
+            is_guessed = any(reading.kind in ("growing", "product") for reading in problem.readings)
+            if problem.claim is not None and not problem.is_constant(problem.bound) and not is_guessed:
+                return problem
+    return None
 
 
 def check_claim(
@@ -225,5 +264,7 @@ def check_claim(
     >>> print(check_claim("1/eta + eta*n <= sqrt(n)", tune="eta", exact=True).verdict)
     does-not-follow
     """
-    problem, refusal = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros).read_at_any_size()
+    request = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros)
+    of_two_sides = _left_side_as_bound(request) if claim is None else None
+    problem, refusal = (of_two_sides, None) if of_two_sides else request.read_at_any_size()
     return referee(problem, claim, choice, at, exact=exact, refusal=refusal)

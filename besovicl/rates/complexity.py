@@ -7,17 +7,19 @@ from collections.abc import Mapping
 import sympy
 from sympy import Expr
 
-from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import Macros, Relation, parse_name, read_formula, split_chains
+from besovicl._core.errors import InputError
+from besovicl.formula import Formula, Macros, Relation, parse_name, read_formula, split_chains
 from besovicl.formula.printing import format_rate
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
 from besovicl.rates.judging.reading import read_claimed
-from besovicl.rates.optimize import answer_at
+from besovicl.rates.optimize import at_size
 from besovicl.rates.problem.statement import Items, Problem
+from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import ByName, Goal
 from besovicl.rates.request import Request, listed
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.rate import RateResult
+from besovicl.rates.targets import for_size, least_order, vanishes, without_main_term
 
 _DEFAULT_TARGET = "epsilon"
 
@@ -27,9 +29,10 @@ def _names(items: Items, macros: Macros) -> list[str]:
     return [parse_name(piece, macros) for piece in pieces]
 
 
-def _target(problem: Problem, target: object) -> Expr:
+def _target(problem: Problem, target: object) -> Formula:
     given = target if target is not None else problem.claim or _DEFAULT_TARGET
-    value = read_formula(given, problem.vocabulary()).expression
+    formula = read_formula(given, problem.vocabulary())
+    value = formula.expression
     if value.has(*problem.tune) or not value.free_symbols:
         raise InputError(
             f"The target is an accuracy that tends to 0, such as epsilon or epsilon^2; got {format_rate(value)}."
@@ -40,13 +43,15 @@ def _target(problem: Problem, target: object) -> Expr:
             f"{problem.tune[0]}, divide so that only one does."
         )
     if target is None:
-        _check_implied_target(problem, value)
-    return value
+        _check_implied_target(problem, formula)
+    return formula
 
 
-def _check_implied_target(problem: Problem, accuracy: Expr) -> None:
+def _check_implied_target(problem: Problem, target: Formula) -> None:
     """Refuse a target that was not given, where the text does not bear it out."""
+    accuracy = target.expression
     size, shown = problem.tune[0], format_rate(accuracy)
+    is_exact = problem.exact and target.exact and "~" not in problem.claim_sign
     fixed, varying = problem.bound.as_independent(*problem.tune, as_Add=True)
     if problem.claim is None:
         if any(term.has(size) and term.has(accuracy) for term in sympy.Add.make_args(varying)):
@@ -56,7 +61,7 @@ def _check_implied_target(problem: Problem, accuracy: Expr) -> None:
             )
     elif problem.claim_sign.startswith(">"):
         raise InputError(f"The chain bounds the formula from below. To find the least {size}, write 'bound <= target'.")
-    elif problem.exact and "~" not in problem.claim_sign and varying.is_positive and _uses_up(fixed, accuracy):
+    elif is_exact and varying.is_positive and _uses_up(fixed, accuracy):
         raise InputError(
             f"No {size} brings the bound to {shown}: the term {format_rate(fixed)} is at least that. To reach a "
             "multiple of the target, write ≲."
@@ -76,28 +81,48 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
     # A placeholder shrinks while the bound is read, because the target is not known until then.
     placeholder = "`target`"
     declared = [*_names(request.shrink, macros), placeholder]
+    # A variable may stand in the target alone. Until that is read, an idle assumption keeps it known.
+    idle = [*declared, *(item for item in others if item.isidentifier())]
     problem = dataclasses.replace(
         request,
         tune=[name, *(item for item in _names(request.tune, macros) if item != name)],
         grow=[*may_grow, *others],
         shrink=declared,
         macros=macros,
-        assume=[*listed(request.assume), *(f"{item} > 0" for item in declared)],
+        assume=[*listed(request.assume), *(f"{item} > 0" for item in idle)],
     ).read()
-    accuracy, size = _target(problem, target), problem.tune[0]
+    wanted, size = _target(problem, target), problem.tune[0]
+    accuracy = wanted.expression
     used = accuracy.free_symbols.union(problem.bound.free_symbols, *(item.symbols for item in problem.subject_to))
     shrink = [symbol for symbol in problem.shrink if symbol in used]
     if accuracy.free_symbols.isdisjoint([*shrink, *problem.grow]):
         shrink += _accuracy_symbols(accuracy, problem)
-    is_idle = [fact for fact in problem.assume if fact.left == 0 and fact.right in problem.shrink]
+    is_idle = [fact for fact in problem.assume if fact.left == 0 and fact.right in problem.scales]
+    used = used.union(*(fact.symbols for fact in problem.assume if fact not in is_idle))
+    used |= {
+        problem.vocabulary().symbol(item) for part in problem.vocabulary().parts.values() for item in part.mentions
+    }
+    if unused := [symbol for symbol in problem.grow if symbol not in used]:
+        raise InputError(
+            f"'{unused[0]}' is named in grow, but is in neither the bound nor the target as they were read."
+        )
+    assume = tuple(fact for fact in problem.assume if fact not in is_idle)
+    problem = dataclasses.replace(problem, shrink=tuple(shrink), assume=assume)
+    hides_factor = "~" in problem.claim_sign and target is None
+    if not hides_factor:
+        problem, accuracy = without_main_term(problem, wanted)
     return dataclasses.replace(
-        problem,
-        bound=size,
-        shrink=tuple(shrink),
-        assume=tuple(fact for fact in problem.assume if fact not in is_idle),
-        subject_to=(*problem.subject_to, Relation(sympy.S.One, "<~", size), Relation(problem.bound, "<~", accuracy)),
-        claim=None,
+        for_size(problem, size, accuracy),
+        exact=problem.exact and wanted.exact and not hides_factor and not _follows_an_order_sign(request, macros),
+        soft=problem.soft or wanted.soft,
     )
+
+
+def _follows_an_order_sign(request: Request, macros: Macros) -> bool:
+    """In R ≲ bound, what must reach the target is some multiple of the bound."""
+    chains = split_chains(request.bound, macros) if isinstance(request.bound, str) else []
+    signs = [link.sign for chain in chains if not chain.lead for link in chain.links]
+    return any(sign in ("<~", "~", "<<", "approx", "sim") for sign in signs)
 
 
 def _accuracy_symbols(accuracy: Expr, problem: Problem) -> list[Expr]:
@@ -111,39 +136,6 @@ def _accuracy_symbols(accuracy: Expr, problem: Problem) -> list[Expr]:
     return list(candidates)
 
 
-def _grows_exponentially(rate: Expr, problem: Problem) -> bool:
-    return any(not problem.is_constant(power.exp) for power in rate.atoms(sympy.Pow, sympy.exp))
-
-
-def _solved(problem: Problem, values: Mapping[str, object]) -> RateResult:
-    """Reaching a multiple of the target takes the same order, unless that order is an exponential.
-
-    Nor need it where the target's symbol stands in the bound or a constraint too, as in min(2ε, 1/n) ≤ ε.
-    """
-    *limits, reached = problem.subject_to
-    exactly = dataclasses.replace(problem, subject_to=(*limits, dataclasses.replace(reached, sign="<=")))
-    elsewhere = reached.left.free_symbols.union(*(limit.symbols for limit in limits))
-    if elsewhere & reached.right.free_symbols & problem.variables and "~" in reached.sign:
-        if problem.exact and "~" not in problem.claim_sign:
-            try:
-                return answer_at(exactly, False, None, values)
-            except LimitError:
-                raise
-            except InputError:
-                pass
-        note = f"This size reaches a constant multiple of {format_rate(reached.right)}, and may not reach that itself."
-        problem = dataclasses.replace(problem, notes=tuple(dict.fromkeys([*problem.notes, note])))
-    try:
-        result = answer_at(problem, False, None, values)
-        if not _grows_exponentially(result.rate, problem):
-            return result
-    except LimitError:
-        raise
-    except InputError:
-        pass
-    return answer_at(exactly, False, None, values)
-
-
 def _fixed_accuracy(problem: Problem) -> list[str]:
     """With the target δ, the answer for exp(-nε²) is log(1/δ), and its reader will miss the ε."""
     accuracy = problem.vocabulary().symbol(_DEFAULT_TARGET)
@@ -153,17 +145,24 @@ def _fixed_accuracy(problem: Problem) -> list[str]:
 
 
 def _least_size(problem: Problem, values: Mapping[str, object]) -> RateResult:
-    size = problem.tune[0]
-    reached = problem.subject_to[-1]
-    irreducible, _ = reached.left.as_independent(*problem.tune, as_Add=True)
-    if irreducible != 0 and problem.is_constant(irreducible):
-        raise InputError(
+    problem, _, sizes = specialised(problem, values)
+    size, reached = problem.tune[0], problem.subject_to[-1]
+    irreducible, varying = reached.left.as_independent(*problem.tune, as_Add=True)
+    if (
+        irreducible.is_positive
+        and varying.is_positive
+        and problem.is_constant(irreducible)
+        and vanishes(reached.right, problem.shrink)
+    ):
+        reason = (
             f"No {size} brings the bound to {format_rate(reached.right)}: the term {format_rate(irreducible)} is "
             "irreducible. Leave it out to bound the excess over it, or name its symbol in shrink."
         )
-    result = _solved(problem, values)
-    narrowed = result._problem
-    *limits, _, reached = narrowed.subject_to
+        raise InputError(" ".join([*problem.notes, reason]))
+    result = least_order(problem)
+    *limits, _, reached = result._problem.subject_to
+    as_typed = (*limits, Relation(sympy.S.One, "<=", size), dataclasses.replace(reached, sign="<="))
+    result = at_size(result, dataclasses.replace(problem, subject_to=as_typed), sizes)
 
     def others(by_name: Mapping[str, object]) -> ByName:  # type: ignore[type-arg]
         return ByName({name: value for name, value in by_name.items() if name != size.name})
@@ -184,8 +183,8 @@ def _least_size(problem: Problem, values: Mapping[str, object]) -> RateResult:
         ranges=others(result.ranges),
         binding=real(result.binding),
         goal=Goal(size, reached.right),
-        notes=(*result.notes, *_fixed_accuracy(narrowed)),
-        _solve_at=functools.partial(_least_size, narrowed),
+        notes=(*result.notes, *_fixed_accuracy(problem)),
+        _solve_at=functools.partial(_least_size, problem),
     )
 
 
@@ -203,7 +202,7 @@ def check_size_claim(
     request: Request, *, target: object, solve_for: object, claim: object, choice: object, at: Mapping[str, object]
 ) -> ClaimResult:
     """Judge a claim that some order of the variable solved for is enough to reach the target."""
-    problem = _solved(inverted(request, target, solve_for), {})._problem
+    problem = least_order(inverted(request, target, solve_for))._problem
     reached = problem.subject_to[-1]
     result = referee(problem, _sufficient_size(claim, problem), choice, at)
     note = (

@@ -12,7 +12,7 @@ from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import Macros
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.optimum import closed_form, exact_result
-from besovicl.rates.exact.terms import NoClosedFormError
+from besovicl.rates.exact.terms import NeverAllowedError, NoClosedFormError
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import Constants
@@ -38,6 +38,8 @@ def least(problem: Problem, *, exact: bool, refusal: InputError | None = None) -
         # The engine compares orders, so it cannot take a difference in an exponent. A closed form may.
         try:
             form = closed_form(problem, None, exponents_only=not exact)
+        except NeverAllowedError as reason:
+            raise InputError(f"The least value of this bound was not found, because {reason}.") from None
         except NoClosedFormError:
             raise error from None
         result = exact_result(problem, form, None)
@@ -72,6 +74,16 @@ def _with_excess(problem: Problem, result: RateResult) -> RateResult:
     return result
 
 
+def at_size(result: RateResult, problem: Problem, sizes: Mapping[Expr, Expr]) -> RateResult:
+    """The result with the best tuning at these sizes, if there are any."""
+    if not sizes:
+        return result
+    with off_the_clock():
+        from besovicl.rates.search.numerical import best_at_size  # SciPy is slow to import.
+
+    return dataclasses.replace(result, numerical=best_at_size(problem, result.choice, sizes, result._implied))
+
+
 def answer_at(problem: Problem, exact: bool, refusal: InputError | None, values: Mapping[str, object]) -> RateResult:
     """The whole result with these values put in: the optimum, what was read, and the best tuning at one size."""
     narrowed, _, sizes = specialised(problem, values)
@@ -81,13 +93,8 @@ def answer_at(problem: Problem, exact: bool, refusal: InputError | None, values:
     if problem.claim is not None:
         advice = "If it is a rate, give it as the claim. If it is an accuracy, use --solve-for (sample_complexity)."
         result = _noted(result, f"The chain ends in {problem.claim}, which was not judged. {advice}")
-    if sizes:
-        with off_the_clock():
-            from besovicl.rates.search.numerical import best_at_size  # SciPy is slow to import.
-
-        result = dataclasses.replace(result, numerical=best_at_size(narrowed, result.choice, sizes, result._implied))
     return dataclasses.replace(
-        result,
+        at_size(result, narrowed, sizes),
         readings=sentences(problem.readings),
         notation=dict(problem.notation),
         up_to_logs=problem.soft,

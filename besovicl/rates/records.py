@@ -141,16 +141,16 @@ class Case(Record):
 
 @dataclass(frozen=True, repr=False)
 class NumericalTuning(Record):
-    """The best tuning that a numerical search found at one size, beside the asymptotic one. Neither is rounded.
+    """The best tuning that a numerical search found at one size, beside the asymptotic one.
 
     Attributes
     ----------
     choice, value
-        The tuning that the search found, and the bound there.
+        The tuning that the search found, and the bound there. Only a variable that the text makes whole is rounded.
     asymptotic_choice, asymptotic_value
         The formula for the tuning at this size, and the bound there.
     warnings
-        Each constraint that the asymptotic tuning breaks at this size.
+        Each constraint that either tuning breaks at this size, and whatever else qualifies the numbers.
     evidence
         Always "numerical": the search is not certified.
     """

@@ -50,7 +50,7 @@ def test_an_irreducible_term_and_the_excess():
     result = optimize_rate("sigma^2 + h + 1/(n*h)", tune="h")
     assert result.rate == 1 and same(result.excess.rate, "n^(-1/2)") and "swamps" in str(result)
     assert optimize_rate("h + 1/(n*h) + 1/n", tune="h").excess is None
-    assert "does-not-follow" in check_claim("sigma^2 + h + 1/(n*h)", tune="h", claim="sigma^2 + 1/n").notes[0]
+    assert check_claim("sigma^2 + h + 1/(n*h)", tune="h", claim="sigma^2 + 1/n").verdict == "does-not-follow"
 
 
 def test_ignored_constants_are_named():

@@ -18,17 +18,27 @@ from besovicl.formula import Polylog, Relation
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.chernoff import least_exponent
 from besovicl.rates.exact.means import least_sum, limit_term
-from besovicl.rates.exact.terms import CORE, ClosedForm, NoClosedFormError, Signs, Term, peeled, terms_of
+from besovicl.rates.exact.terms import (
+    CORE,
+    ClosedForm,
+    NeverAllowedError,
+    NoClosedFormError,
+    Signs,
+    Term,
+    peeled,
+    terms_of,
+)
 from besovicl.rates.orders.parameters import Parameters, explore
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.problem.sums import at_most
 from besovicl.rates.problem.translate import Translator, domain_of
 from besovicl.rates.proof.certificate import Certificate
 from besovicl.rates.records import ByName, Case, Constants
-from besovicl.rates.referee.judgement import Verdict, judge
+from besovicl.rates.referee.judgement import Judgement, Verdict, judge
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.verification import CERTIFICATE, UnconfirmedError, disagreement, question_of
 
+PROVISO = "The tuning is allowed where"
 _MOST_OPERATIONS = 300
 _MOST_SUBSETS = 40
 
@@ -37,7 +47,7 @@ def _at(limit: Relation, choice: Mapping[Expr, Expr]) -> Relation:
     return Relation(limit.left.xreplace(choice), limit.sign, limit.right.xreplace(choice))
 
 
-def _holds_in_the_end(problem: Problem, relation: Relation) -> bool:
+def holds_in_the_end(problem: Problem, relation: Relation) -> bool:
     """Whether the relation holds, for all parameters, once the asymptotic variables are far enough out."""
     free = dataclasses.replace(problem, subject_to=())
 
@@ -59,7 +69,7 @@ def _in_the_way(
 ) -> list[Relation]:
     """The constraints that the tuning may break however far out the asymptotic variables are."""
     doubtful = [limit for limit in limits if _provisos([limit], choice, signs)]
-    return [limit for limit in doubtful if not _holds_in_the_end(problem, _at(limit, choice))]
+    return [limit for limit in doubtful if not holds_in_the_end(problem, _at(limit, choice))]
 
 
 def _on_the_edge(form: ClosedForm, core: Expr, limit: Relation, problem: Problem, signs: Signs) -> ClosedForm:
@@ -139,11 +149,11 @@ def _with_logs_at(core: Expr, problem: Problem, order: RateResult) -> Expr:
     return core.xreplace(multiples)
 
 
-def _vanishes_beside(small: Expr, large: Expr, problem: Problem) -> bool:
+def vanishes_beside(small: Expr, large: Expr, problem: Problem) -> bool:
     """Whether small/large tends to 0. With one asymptotic variable, that is what a loose claim means."""
     alone = dataclasses.replace(problem, bound=small, tune=(), subject_to=(), keep=(), slack=())
     outcomes = explore(alone.parameters(), functools.partial(judge, alone, large, {}))
-    return all(judgement.verdict is Verdict.LOOSE for _, judgement in outcomes)
+    return all(isinstance(found, Judgement) and found.verdict is Verdict.LOOSE for _, found in outcomes)
 
 
 def _leading(terms: list[Term], binding: list[Relation], problem: Problem, signs: Signs) -> ClosedForm:
@@ -156,7 +166,7 @@ def _leading(terms: list[Term], binding: list[Relation], problem: Problem, signs
             others = [term for term in terms if term not in competing]
             rest = sympy.Add(*(term.at(list(form.choice.values())) for term in others))
             are_positive = all(signs.of(term.coefficient) == 1 for term in others)
-            if are_positive and (not others or _vanishes_beside(rest, form.value, problem)):
+            if are_positive and (not others or vanishes_beside(rest, form.value, problem)):
                 return dataclasses.replace(form, constants=Constants.LEADING)
     raise NoClosedFormError("more terms have the leading order than the weights determine")
 
@@ -191,10 +201,28 @@ def _inside(outer: Expr, value: Expr) -> Expr:
     return outer.xreplace({CORE: value})
 
 
+def _check_is_allowed(form: ClosedForm, problem: Problem) -> None:
+    """Refuse a tuning that is ruled out as the variables go on, or that a hidden constant could rule out."""
+    for proviso in form.provisos:
+        if not isinstance(proviso, sympy.Eq) and holds_in_the_end(problem, Relation(proviso.gts, "<=", proviso.lts)):
+            raise NeverAllowedError(
+                f"its closed form holds only where {format_rate(proviso)}, which fails in the limit. If that is "
+                "meant, assume it, and name its symbols in grow or shrink"
+            )
+    for limit in (limit for limit in problem.subject_to if "~" in limit.sign):
+        tuned = _at(limit, form.choice)
+        is_simple = limit.sign == "<~" and len(tuned.symbols & problem.variables) == 1
+        if not is_simple or not vanishes_beside(tuned.left, tuned.right, problem):
+            shown = format_rate(limit.to_sympy())
+            raise NoClosedFormError(f"the constraint {shown} holds only up to a constant, and may bind")
+
+
 def closed_form(problem: Problem, order: RateResult | None, *, exponents_only: bool = False) -> ClosedForm:
     """The least value of the bound with its constant. `order` says which constraints bind and which terms lead."""
     if problem.bound.has(Polylog) or not problem.exact:
         raise NoClosedFormError("part of it is known only up to a constant")
+    if problem.integers:
+        raise NoClosedFormError(f"{problem.integers[0]} is a whole number")
     if problem.slack:
         raise NoClosedFormError("part of it was replaced by an upper bound")
     if exponents_only and len(problem.tune) != 1:
@@ -215,6 +243,7 @@ def closed_form(problem: Problem, order: RateResult | None, *, exponents_only: b
         raise NoClosedFormError("it is not a Chernoff bound")
     else:
         form = _least_sum(outer, core, problem, order, signs)
+    _check_is_allowed(form, problem)
     return dataclasses.replace(form, value=_inside(outer, form.value))
 
 
@@ -242,13 +271,22 @@ def _checks(problem: Problem, form: ClosedForm) -> tuple[Check, Check]:
     return Check(CERTIFICATE, Status.HOLDS, Evidence.PROOF, form.argument), numerical
 
 
+def _logs_taken_positive(problem: Problem, form: ClosedForm) -> list[str]:
+    """`Signs` counts a logarithm as positive unless it is known not to be, and a closed form rests on its signs."""
+    signs = Signs(problem)
+    logs = [log for log in sorted(problem.bound.atoms(sympy.log), key=str) if not log.has(*problem.tune)]
+    open_logs = [log for log in logs if signs.of(log.args[0] - 1) is None and signs.of(log) == 1]
+    several = [log for log in open_logs if len(log.free_symbols & problem.variables) != 1]
+    return [f"{format_rate(log)} is taken to be positive." for log in several if form.choice]
+
+
 def exact_result(problem: Problem, form: ClosedForm, order: RateResult | None) -> RateResult:
     """The closed form as a result that has passed the numerical witness."""
     choice = ByName({symbol.name: value for symbol, value in form.choice.items()})
     binding = order.binding if order else ()
-    notes = [*problem.notes]
+    notes = [*problem.notes, *_logs_taken_positive(problem, form)]
     for proviso in form.provisos:
-        notes.append(f"The tuning is allowed where {format_rate(proviso)}. Elsewhere the least value is larger.")
+        notes.append(f"{PROVISO} {format_rate(proviso)}. Elsewhere the least value is larger.")
     return RateResult(
         bound=problem.bound,
         rate=form.value,

@@ -20,6 +20,10 @@ class NoClosedFormError(InputError):
     """The least value of the bound has no closed form of the kinds that are known here."""
 
 
+class NeverAllowedError(NoClosedFormError):
+    """There is a closed form, but not where the asymptotic variables go."""
+
+
 @dataclass(frozen=True)
 class ClosedForm:
     """`value` is the least value of the bound, and `choice` attains it wherever that meets the `provisos`."""

@@ -1,5 +1,6 @@
 """Constant factors in a claim: judge them against the least value, or say which were passed over."""
 
+import contextlib
 import dataclasses
 
 import sympy
@@ -8,13 +9,15 @@ from sympy import Expr
 from besovicl._core.errors import InputError
 from besovicl._core.records import Evidence
 from besovicl.checker.certificates.document import written, written_relations
-from besovicl.checker.constants import is_below, sample_points, shown
+from besovicl.checker.constants import is_below, meets, sample_points, shown
 from besovicl.checker.courses import FAINT_STEP, Trend
 from besovicl.checker.witness import kept_drifts, sample_courses
 from besovicl.formula.printing import format_rate
-from besovicl.rates.exact.optimum import closed_form, exact_result
+from besovicl.rates.exact.optimum import PROVISO, closed_form, exact_result, vanishes_beside
 from besovicl.rates.exact.terms import NoClosedFormError, Signs, product_of
 from besovicl.rates.judging.orders import with_verdict
+from besovicl.rates.judging.reading import Claimed
+from besovicl.rates.problem.excess import minus
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.records import ByName, Constants, Counterexample
@@ -58,14 +61,14 @@ def _ratio(top: Expr, bottom: Expr, problem: Problem) -> Expr:
     return ratio
 
 
-def _is_at_most(low: Expr, high: Expr, problem: Problem) -> bool:
-    """Whether low <= high is proved for all allowed values."""
+def _is_at_most(low: Expr, high: Expr, problem: Problem, *, is_strict: bool) -> bool:
+    """Whether low <= high, or low < high, is proved for all allowed values."""
     signs = Signs(problem)
     ratio = _ratio(high, low, problem)
     gaps = [high - low]
     if signs.of(low) == 1:
         gaps.append(ratio.args[0] if isinstance(ratio, sympy.exp) else ratio - 1)
-    if any(signs.of(gap) == 1 for gap in gaps):
+    if any(gap.is_positive if is_strict else signs.of(gap) == 1 for gap in gaps):
         return True
     symbols = (low + high).free_symbols.union(*(fact.symbols for fact in problem.assume))
     grow, shrink = (
@@ -73,8 +76,9 @@ def _is_at_most(low: Expr, high: Expr, problem: Problem) -> bool:
     )
     facts = written_relations(fact for fact in problem.assume if fact.symbols)
     try:
+        sign = "<" if is_strict else "<="
         step = check_step(
-            f"{written(low)} <= {written(high)}", grow=grow, shrink=shrink, assume=facts, seconds=_STEP_SECONDS
+            f"{written(low)} {sign} {written(high)}", grow=grow, shrink=shrink, assume=facts, seconds=_STEP_SECONDS
         )
     except InputError:
         return False
@@ -99,25 +103,60 @@ def _failing_point(problem: Problem, low: Expr, high: Expr, *, leading: bool) ->
     return None
 
 
-def _constant_unknown(result: ClaimResult) -> ClaimResult:
+def _outgrows_any_constant(problem: Problem, result: ClaimResult) -> bool:
+    """With two asymptotic variables, a loose claim may still have the least order along some path."""
+    factors = [case.factor if case.verdict is Verdict.LOOSE else None for case in result.cases]
+    if problem.scales[1:] or not factors or any(factor is None or problem.is_constant(factor) for factor in factors):
+        return False
+    # An order counts a negative logarithm by its size.
+    points = sample_points(question_of(problem), [result.claim], leading=True)
+    return not any(is_below(result.claim, sympy.S.Zero, point) for point in points)
+
+
+def constant_unknown(problem: Problem, result: ClaimResult) -> ClaimResult:
     """A claim of a larger order holds in the end whatever its constant. One of the least order stays open."""
     unknown = "The least value of the bound is not known with its constant, so the claim's constant was not judged."
-    if result.verdict is Verdict.LOOSE:
+    if _outgrows_any_constant(problem, result):
         return dataclasses.replace(result, notes=(*result.notes, unknown))
     return with_verdict(result, Verdict.INCONCLUSIVE, f"{unknown} In order only: {result.detail or 'open.'}")
 
 
-def judge_value(
-    problem: Problem, claim: Expr, tuning: Choice, best: RateResult, result: ClaimResult, *, is_lower: bool
-) -> ClaimResult:
+def _of_equal_sides(problem: Problem, reached: RateResult, result: ClaimResult) -> ClaimResult:
+    """A strict inequality fails where the bound attains the claim."""
+    question = question_of(problem)
+    choice = {symbol: reached.choice[symbol.name] for symbol in problem.tune if symbol.name in reached.choice}
+    choice |= {symbol: result.choice[symbol.name] for symbol in problem.tune if symbol.name in result.choice}
+    is_attained = all(limit.sign != "<" for limit in problem.subject_to)
+    for point in sample_points(question, [reached.rate]) if is_attained else ():
+        if meets(problem.subject_to, {**point, **choice}) and is_below(sympy.S.Zero, reached.rate, point):
+            used = {symbol: value for symbol, value in point.items() if symbol in problem.symbols}
+            seen = Counterexample(ByName(used), None, ByName({}), (), (), f"The sides are equal at {shown(used)}.")
+            detail = "The claim is strict, but the two sides are equal. It holds once equality is allowed."
+            return with_verdict(dataclasses.replace(result, counterexample=seen), Verdict.DOES_NOT_FOLLOW, detail)
+    return with_verdict(result, Verdict.INCONCLUSIVE, "The claim holds once equality is allowed, but it is strict.")
+
+
+def _agree_in_the_limit(value: Expr, claim: Expr, problem: Problem) -> bool:
+    """Whether value/claim tends to 1."""
+    gap = minus(value, claim)
+    for small in () if problem.scales[1:] else (gap, -gap):
+        with contextlib.suppress(InputError):
+            if vanishes_beside(small, claim, problem):
+                return True
+    return False
+
+
+def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: ClaimResult) -> ClaimResult:
     """Judge bound <= claim at the tuning, or bound >= claim at all tunings. `result` states the question."""
+    claim, is_lower = claimed.expression, claimed.is_lower
+    tuning = {} if is_lower else claimed.tuning
     try:
         reached = _value_with(problem, tuning) if tuning else best
     except NoClosedFormError:
         reached = None
-    if reached is None or reached.constants is Constants.IGNORED:
-        return _constant_unknown(result)
-    is_leading = reached.constants is Constants.LEADING
+    if reached is None or not problem.exact or reached.constants is Constants.IGNORED:
+        return constant_unknown(problem, result)
+    is_leading = reached.constants is Constants.LEADING or claimed.is_leading
     result = dataclasses.replace(
         result,
         rate=best.rate,
@@ -130,17 +169,22 @@ def judge_value(
     )
     low, high = (claim, reached.rate) if is_lower else (reached.rate, claim)
     ratio = _ratio(high, low, problem)
-    has_provisos = len(reached.notes) > len(problem.notes)
+    if claimed.is_leading and ratio != 1 and _agree_in_the_limit(reached.rate, claim, problem):
+        ratio, claim = sympy.S.One, reached.rate
+    has_provisos = any(note.startswith(PROVISO) for note in reached.notes)
     seen = _failing_point(problem, low, high, leading=is_leading) if ratio != 1 else None
     if seen and not (is_lower and has_provisos):
         name = "At this tuning the bound" if tuning else "The least value of the bound"
         share = format_rate(_ratio(claim, reached.rate, problem))
         detail = f"{name} is {format_rate(reached.rate)}, and the claim is {share} times that."
         return with_verdict(dataclasses.replace(result, counterexample=seen), Verdict.DOES_NOT_FOLLOW, detail)
-    if ratio == 1 and is_leading:
+    if ratio == 1 and claimed.is_strict and not is_leading:
+        return _of_equal_sides(problem, reached, result)
+    if ratio == 1 and is_leading and not claimed.is_leading:
         detail = "The claim has the leading term and its constant. The smaller terms decide whether it holds exactly."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
-    is_proved = ratio == 1 or (ratio.is_number and ratio > 1) or (not is_leading and _is_at_most(low, high, problem))
+    is_proved = ratio == 1 or (ratio.is_number and ratio > 1 and Signs(problem).of(low) == 1)
+    is_proved = is_proved or (not is_leading and _is_at_most(low, high, problem, is_strict=claimed.is_strict))
     if seen or not is_proved:
         return with_verdict(
             result, Verdict.INCONCLUSIVE, "With its constant, the claim was neither proved nor refuted."
@@ -150,6 +194,8 @@ def judge_value(
         detail = f"The claim follows from this tuning{scope}, but the least value of the bound is not known."
         return with_verdict(result, Verdict.LOOSE if result.verdict is Verdict.LOOSE else Verdict.INCONCLUSIVE, detail)
     factor = _ratio(claim, best.rate, problem) if tuning and not is_lower else ratio
+    if factor == 1 and claimed.is_leading:
+        return with_verdict(result, Verdict.OPTIMAL, f"The claim is the leading term{scope}, constant included.")
     if factor == 1:
         return with_verdict(
             result, Verdict.OPTIMAL, f"The claim is the least value of the bound{scope}, constant included."

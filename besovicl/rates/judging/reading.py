@@ -10,14 +10,16 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError
-from besovicl.formula import Formula, Polylog, Reading, read_formula, replace, split_chains
+from besovicl.formula import Formula, Polylog, Reading, canonical_name, read_formula, replace, split_chains
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.parameters import Undecided
+from besovicl.rates.problem.excess import known_part, minus
 from besovicl.rates.problem.statement import Problem, check_no_upper_definition
 from besovicl.rates.proof.attainment import Choice
 
 _NAMED_LIKE_A_CONSTANT = re.compile(r"[cC](\d*|_.*)")
 _NAMED_LIKE_AN_ORDER = re.compile(r"Ω|Θ|Omega|Theta")
+_MINIMUM = re.compile(r"The minimum over (.*) is taken to be the tuning")
 _AT_LEAST = re.compile(r"\s*at least\b")
 _STAR = re.compile(r"\s*(\^\s*\{?\s*(\*|\\star|\\ast)\s*\}?|\*|_star)\s*$")
 
@@ -34,6 +36,24 @@ class Claimed:
     is_soft: bool
     is_two_sided: bool
     """Whether the claim is an exact order, as Θ and ≍ are."""
+    sign: str
+    is_tuning_exact: bool
+    is_leading: bool
+    """Whether the claim hides only a factor 1 + o(1)."""
+    main: Expr
+    """The part that is claimed with its constant, as σ² is in σ² + O(1/n); or 0."""
+
+    @property
+    def remainder(self) -> Expr:
+        return minus(self.expression, self.main)
+
+    @property
+    def is_strict(self) -> bool:
+        return self.sign in ("<", ">")
+
+    @property
+    def is_equality(self) -> bool:
+        return self.sign == "="
 
 
 def _read(problem: Problem, what: str, text: object, hidden: Expr = sympy.S.One) -> Formula:
@@ -165,6 +185,23 @@ def _sign_before(problem: Problem, claim: object) -> str:
     return "~" if sign in ("sim", "approx") else sign
 
 
+def _is_minimum(problem: Problem) -> bool:
+    """Whether the bound was written as a minimum over all of its tuning variables."""
+    matches = (_MINIMUM.match(reading.message) for reading in problem.readings)
+    names = {name for match in matches if match for name in match[1].split(", ")}
+    return all(canonical_name(symbol.name) in names for symbol in problem.tune)
+
+
+def _main_term(problem: Problem, formula: Formula) -> Expr:
+    """The part of a claim that stands outside every O(...), or else a constant term that the bound has too."""
+    unknown = {symbol: sympy.Dummy(positive=True) for symbol in formula.expression.free_symbols - problem.symbols}
+    main = known_part(formula.marked.xreplace(unknown))
+    if formula.orders:
+        return main
+    main, irreducible = (part.as_independent(*problem.variables, as_Add=True)[0] for part in (main, problem.bound))
+    return main if main == irreducible != formula.expression else sympy.S.Zero
+
+
 def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
     """The claim and the tuning. Without them, those that the bound's own chain states."""
     from_chain = claim is None
@@ -186,17 +223,19 @@ def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
     if tuned := formula.expression.free_symbols & set(problem.tune):
         raise InputError(f"The claim holds the tuning variable {min(map(str, tuned))}. Give it as a rate.")
     tuning, readings, is_tuning_exact = _read_tuning(problem, choice or problem.stated_choice)
-    # What the bound hides in an Õ, the claim may hide too.
-    expression = formula.expression * logs if problem.soft and not formula.soft else formula.expression
-    hides_constant = from_chain and "~" in problem.claim_sign
-    is_two_sided = formula.orders == {"Theta"}
-    if from_chain or (sign in ("~", "=") and not is_two_sided):
+    # A sign such as ⪅ lets the claim hide logarithms. An Õ in the bound does not.
+    is_sign_soft = any(reading.kind == "soft" and reading.text != "Õ" for reading in problem.readings)
+    expression = formula.expression * logs if is_sign_soft and not formula.soft else formula.expression
+    hides_constant = "~" in sign
+    is_two_sided = formula.orders == {"Theta"} and sign in ("", "~", "=")
+    if sign in ("~", "=") and not is_two_sided and (formula.exact or formula.is_leading):
         # A chain may rest on a tuning that only the prose gives, at which its ≍ is true.
-        is_equal = sign in ("~", "=") and (is_two_sided or formula.exact)
-        is_two_sided = is_equal and len(tuning) == len(problem.tune)
-        if is_equal and not is_two_sided:
+        is_two_sided = len(tuning) == len(problem.tune) or _is_minimum(problem)
+        if not is_two_sided:
             message = "No whole tuning is given, so the claim is read as an upper bound, and not as an exact order."
             readings.append(Reading("order", sign, message))
+    elif is_two_sided and len(tuning) < len(problem.tune) and not _is_minimum(problem):
+        readings.append(Reading("order", "Θ", "No whole tuning is given, so Θ is judged at the best one."))
     readings += _logs_taken_positive(problem, [expression, *tuning.values()])
     return Claimed(
         is_two_sided=is_two_sided,
@@ -205,5 +244,9 @@ def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
         readings=(*formula.readings, *readings),
         is_lower=formula.order == "Omega" or sign in (">", ">=", ">~"),
         is_exact=formula.exact and is_tuning_exact and not (hides_constant or expression.has(Polylog)),
-        is_soft=problem.soft or formula.soft,
+        is_soft=is_sign_soft or formula.soft,
+        sign=sign,
+        is_tuning_exact=is_tuning_exact,
+        is_leading=formula.is_leading and is_tuning_exact and not (hides_constant or is_sign_soft),
+        main=sympy.S.Zero if hides_constant or is_sign_soft else _main_term(problem, formula),
     )

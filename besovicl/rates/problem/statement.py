@@ -55,6 +55,8 @@ class Problem:
     exact: bool = field(default=True, compare=False)
     # Whether a piece, such as O(x), may be far smaller than what stands for it.
     from_above: bool = field(default=False, compare=False)
+    # The bound as it was read, with a `sympy.Dummy` for each factor that it hides.
+    marked: Expr | None = field(default=None, compare=False)
     # What a pasted chain says beside the bound: the side that it leads to, by which sign, and with which tuning.
     claim: Source | None = field(default=None, compare=False)
     claim_sign: str = field(default="", compare=False)
@@ -65,6 +67,12 @@ class Problem:
     def notation(self) -> Mapping[str, str]:
         """The LaTeX of each symbol by its name, as the authors wrote it."""
         return self.language.notation if self.language else {}
+
+    @property
+    def integers(self) -> tuple[Expr, ...]:
+        """The tuning variables that the text makes whole numbers."""
+        names = self.language.integers if self.language else ()
+        return tuple(symbol for symbol in self.tune if canonical_name(symbol.name) in names)
 
     @cached_property
     def scales(self) -> tuple[Expr, ...]:
@@ -149,6 +157,7 @@ class Problem:
         return dataclasses.replace(
             self,
             bound=replace(self.bound, values),
+            marked=None if self.marked is None else self.marked.xreplace(values),
             grow=tuple(symbol for symbol in self.grow if symbol not in values),
             shrink=tuple(symbol for symbol in self.shrink if symbol not in values),
             assume=tuple(map(replaced, self.assume)),
@@ -255,6 +264,13 @@ def _unfollowed(problem: Problem) -> list[str]:
     ]
 
 
+def _relaxed(problem: Problem) -> list[str]:
+    return [
+        f"{symbol} is a whole number in the text, but the rate and its tuning are found over the real numbers."
+        for symbol in problem.integers
+    ]
+
+
 def _absent(symbol: Expr, bound: Formula) -> InputError:
     names = sorted(map(str, bound.expression.free_symbols))
     written = sorted({*names, *(name for part in bound.parts for name in part.mentions)})
@@ -323,6 +339,7 @@ def read_problem(
         soft=pasted.bound.soft,
         exact=pasted.bound.exact,
         from_above=pasted.bound.from_above,
+        marked=pasted.bound.marked,
         claim=pasted.claim,
         claim_sign=pasted.claim_sign,
         stated_choice=pasted.choice,
@@ -340,7 +357,7 @@ def read_problem(
     for relation in problem.assume:
         _check_names_a_limit(relation, problem)
     problem = _with_contractions_bounded(problem)
-    return dataclasses.replace(problem, notes=(*problem.notes, *_unfollowed(problem)))
+    return dataclasses.replace(problem, notes=(*problem.notes, *_unfollowed(problem), *_relaxed(problem)))
 
 
 def _with_contractions_bounded(problem: Problem) -> Problem:

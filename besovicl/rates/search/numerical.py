@@ -1,7 +1,7 @@
 """The best tuning at one size, with the bound's constants, by a numerical search."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,33 +17,32 @@ from besovicl.rates.records import ByName, NumericalTuning
 
 _Values = Mapping[Expr, Any]
 _JOINS = {sympy.Add: np.add, sympy.Mul: np.multiply, sympy.Min: np.minimum, sympy.Max: np.maximum, sympy.Pow: np.power}
-_OF_ONE = {sympy.exp: np.exp, sympy.Abs: np.abs, sympy.ceiling: np.ceil, sympy.floor: np.floor}
+_OF_ONE = {sympy.exp: np.exp, sympy.log: np.log, sympy.Abs: np.abs, sympy.ceiling: np.ceil, sympy.floor: np.floor}
 _SLACK = 1e-6
 _WORST = 1e6
+# The search covers every size that a float can hold, from exp(-700) to exp(700).
+_EDGE = 700.0
+# A wide search can miss a narrow valley and a narrow one a far valley, so the best of these reaches is taken.
+_REACHES = (3.0, 60.0, 2 * _EDGE, 1.0)
+# Enough digits to resolve 1 + x for any x that the search can reach.
+_DIGITS = 700
 
 
-def _evaluator(node: Expr, problem: Problem) -> Callable[[_Values], Any]:
+def _evaluator(node: Expr) -> Callable[[_Values], Any]:
     """A formula as a function of its symbols' values. The tree is walked; no code is generated."""
     if node.is_Symbol:
         return lambda values: values[node]
-    if node.is_number and not node.has(Polylog):
+    if node.is_number:
         number = np.longdouble(str(node.evalf(20)))
         return lambda _: number
-    if isinstance(node, Polylog):
-        return _evaluator(sympy.Add(*map(sympy.log, node.args)) ** problem.polylog_power, problem)
     if isinstance(node, sympy.Piecewise):
         (value, test), *others = node.args
         if not others:
-            return _evaluator(value, problem)
+            return _evaluator(value)
         rest = sympy.Piecewise(*others, evaluate=False)
-        gap, first, second = (_evaluator(part, problem) for part in (test.gts - test.lts, value, rest))
+        gap, first, second = (_evaluator(part) for part in (test.gts - test.lts, value, rest))
         return lambda values: np.where(gap(values) >= 0, first(values), second(values))
-    parts = [_evaluator(part, problem) for part in node.args]
-    if isinstance(node, sympy.log):
-        if node.args[0].is_Add or node.free_symbols.isdisjoint(problem.tune):
-            return lambda values: np.log(parts[0](values))
-        # As in the rate, the logarithm of a tuning variable counts as at least 1 in size.
-        return lambda values: np.maximum(np.abs(np.log(parts[0](values))), 1)
+    parts = [_evaluator(part) for part in node.args]
     if node.func in _OF_ONE:
         return lambda values: _OF_ONE[node.func](parts[0](values))
     if node.func in _JOINS:
@@ -51,18 +50,42 @@ def _evaluator(node: Expr, problem: Problem) -> Callable[[_Values], Any]:
     raise InputError(f"Cannot give a number for {format_rate(node)}.")
 
 
+def _written_out(formula: Expr, problem: Problem) -> Expr:
+    return formula.replace(Polylog, lambda *sizes: sympy.Add(*map(sympy.log, sizes)) ** problem.polylog_power)
+
+
+def _relation_written_out(relation: Relation, problem: Problem) -> Relation:
+    return Relation(_written_out(relation.left, problem), relation.sign, _written_out(relation.right, problem))
+
+
 class _Search:
     """The bound and its constraints as functions of the logarithms of the tuning variables."""
 
-    def __init__(self, problem: Problem, sizes: _Values, implied: Sequence[Relation]) -> None:
+    def __init__(self, problem: Problem, sizes: _Values, relations: Sequence[Relation]) -> None:
         self.problem = problem
-        self.sizes = {symbol: _evaluator(value, problem)({}) for symbol, value in sizes.items()}
-        self.relations = [*problem.subject_to, *implied]
-        self._bound = _evaluator(problem.bound, problem)
-        self._sides = [(_evaluator(item.left, problem), _evaluator(item.right, problem)) for item in self.relations]
+        self.sizes = {symbol: _evaluator(value)({}) for symbol, value in sizes.items()}
+        self.formula = _written_out(problem.bound, problem)
+        self.relations = [_relation_written_out(item, problem) for item in relations]
+        self.has_met_zero = False
+        """Whether the bound was 0 or less at some allowed tuning."""
+        self._bound = _evaluator(self.formula)
+        self._given = sizes
+        self._sides = [(_evaluator(item.left), _evaluator(item.right)) for item in self.relations]
+
+    def within(self, relations: Sequence[Relation]) -> "_Search":
+        return _Search(self.problem, self._given, [*self.relations, *relations])
+
+    @property
+    def formulas(self) -> list[Expr]:
+        return [self.formula, *(side for item in self.relations for side in (item.left, item.right))]
 
     def _values(self, logs: Any) -> _Values:
-        return self.sizes | dict(zip(self.problem.tune, np.exp(np.asarray(logs, np.longdouble)), strict=True))
+        tuning = dict(zip(self.problem.tune, np.exp(np.asarray(logs, np.longdouble)), strict=True))
+        whole = {symbol: np.maximum(np.rint(tuning[symbol]), 1) for symbol in self.problem.integers}
+        return self.sizes | tuning | whole
+
+    def value_of(self, formula: Expr, logs: Any) -> Any:
+        return _evaluator(formula)(self._values(logs))
 
     def log_bound(self, logs: Any) -> Any:
         value = np.log(self._bound(self._values(logs))) + np.zeros(np.shape(logs)[1:])
@@ -73,29 +96,146 @@ class _Search:
         values, found = self._values(logs), []
         for relation, (left, right) in zip(self.relations, self._sides, strict=True):
             low, high = left(values), right(values)
-            gap = np.where((low > 0) & (high > 0), np.log(low / high), np.sign(low - high) * 1e3).astype(float)
-            found.append(np.nan_to_num(np.abs(gap) if relation.sign in "=~" else gap, nan=1e3, posinf=1e3))
+            gap = np.where((low > 0) & (high > 0), np.log(low / high), np.sign(low - high) * 1e5).astype(float)
+            found.append(np.nan_to_num(np.abs(gap) if relation.sign in "=~" else gap, nan=1e5, posinf=1e5))
         return found
 
     def penalised(self, logs: Any) -> Any:
-        return self.log_bound(logs) + _WORST * sum((np.maximum(item, 0) for item in self.excesses(logs)), 0.0)
+        broken = sum((np.maximum(item, 0) for item in self.excesses(logs)), 0.0)
+        self.has_met_zero |= bool(np.any((self._bound(self._values(logs)) <= 0) & (broken == 0)))
+        return self.log_bound(logs) + _WORST * broken
 
     def best(self, start: Any) -> Any:
-        if not len(start):
-            return start
-        reach = 40 + 2 * max(abs(float(np.log(size))) for size in self.sizes.values())
-        box = [(centre - reach, centre + reach) for centre in start]
-        found = scipy.optimize.differential_evolution(
-            self.penalised, box, x0=start, seed=0, tol=0, atol=1e-12, polish=False, vectorized=True, updating="deferred"
-        )
-        return found.x
+        best = np.clip(start, 1 - _EDGE, _EDGE - 1)
+        for reach in _REACHES if len(start) else ():
+            box = [(max(centre - reach, -_EDGE), min(centre + reach, _EDGE)) for centre in best]
+            found = scipy.optimize.differential_evolution(
+                self.penalised, box, seed=0, tol=0, atol=1e-12, polish=False, vectorized=True, updating="deferred"
+            )
+            best = min(best, found.x, key=self.penalised)
+        return best
 
-    def broken(self, logs: Any) -> list[str]:
+    def broken(self, logs: Any) -> list[Relation]:
         pairs = zip(self.relations, self.excesses(logs), strict=True)
-        return [format_rate(item.to_sympy()) for item, excess in pairs if excess > _SLACK and "~" not in item.sign]
+        return [item for item, excess in pairs if excess > _SLACK]
+
+    def open_ends(self, logs: Any) -> list[str]:
+        """The ways in which a variable can run off without raising the bound."""
+        ends = []
+        for index, symbol in enumerate(self.problem.tune):
+            for edge, limit in ((-_EDGE, "tends to 0"), (_EDGE, "grows")):
+                moved = np.where(np.arange(len(logs)) == index, edge, logs)
+                is_held = edge < 0 and symbol in self.problem.integers
+                if not is_held and not self.broken(moved) and self.log_bound(moved) <= self.log_bound(logs) + _SLACK:
+                    ends.append(f"{symbol} {limit}")
+        return ends
+
+    def is_accurate(self, logs: Any) -> bool:
+        """Whether the bound and the constraints keep their values when they are evaluated with many more digits."""
+        values = self._values(logs)
+        point = {symbol: sympy.Float(str(value), _DIGITS) for symbol, value in values.items()}
+        for formula in self.formulas:
+            rough = self.value_of(formula, logs)
+            if np.isfinite(rough) and not formula.has(sympy.floor, sympy.ceiling):
+                precise = formula.xreplace(point).evalf(20)
+                if not precise.is_real or abs(sympy.Float(str(rough)) - precise) > _SLACK * abs(precise):
+                    return False
+        return True
 
     def named(self, logs: Any) -> Mapping[str, float]:
-        return ByName({symbol.name: float(np.exp(log)) for symbol, log in zip(self.problem.tune, logs, strict=True)})
+        values = self._values(logs)
+        return ByName({symbol.name: float(values[symbol]) for symbol in self.problem.tune})
+
+    def value(self, logs: Any) -> float:
+        return float(self._bound(self._values(logs)))
+
+
+def _shown(relation: Relation) -> str:
+    return format_rate(relation.to_sympy())
+
+
+def _tuned_logs(search: _Search) -> list[Expr]:
+    return sorted(
+        (log for log in sympy.Tuple(*search.formulas).atoms(sympy.log) if log.has(*search.problem.tune)), key=str
+    )
+
+
+def _before_the_poles(search: _Search, start: Any) -> list[Relation]:
+    """Beyond a pole, as that of 1/(1 - c x), a bound is not meant to hold."""
+    powers = sorted(sympy.Tuple(*search.formulas).atoms(sympy.Pow), key=str)
+    divisors = [power.base for power in powers if power.exp.is_negative]
+    tuned = [divisor for divisor in divisors if divisor.has(*search.problem.tune) and not divisor.is_positive]
+    return [Relation(sympy.S.Zero, "<", divisor) for divisor in tuned if search.value_of(divisor, start) > 0]
+
+
+def _best_with_large_logs(search: _Search, start: Any) -> tuple[Any, list[str]] | None:
+    """The valley that the rate describes, if the logarithms that are large at the start stay large in it.
+
+    A bound such as h log(1/h) + 1/(nh) is smaller still where its logarithm vanishes, but is not meant to hold there.
+    """
+    values = {log: search.value_of(log, start) for log in _tuned_logs(search)}
+    large = {log: log.args[0] ** int(np.sign(value)) for log, value in values.items() if abs(value) >= 1}
+    if not large:
+        return None
+    far = search.within([Relation(sympy.E, "<=", argument) for argument in large.values()])
+    best, warnings = far.best(start), []
+    if far.has_met_zero or far.broken(best) or any(abs(search.value_of(log, best)) < 1 + _SLACK for log in large):
+        return None
+    for log, argument in large.items():
+        near = search.within([Relation(sympy.S.One, "<=", argument), Relation(argument, "<=", sympy.E)])
+        other = near.best(start)
+        if not near.broken(other) and near.log_bound(other) < near.log_bound(best) - _SLACK:
+            where = ", ".join(f"{name} = {value:.6g}" for name, value in near.named(other).items())
+            warnings.append(
+                f"{where} gives the smaller value {near.value(other):.6g}, but only because {format_rate(log)} is near "
+                "0 there. It was passed over, since the rate counts that logarithm as at least 1."
+            )
+    return best, warnings
+
+
+def _best_while_positive(search: _Search, start: Any) -> tuple[Any, list[str]]:
+    """Where a logarithm that changes its sign takes the bound to 0, each keeps the sign it has at the start."""
+    best, warnings = search.best(start), []
+    if search.has_met_zero and (logs := _tuned_logs(search)):
+        sides = [(sympy.S.One, log.args[0])[:: 1 if search.value_of(log, start) >= 0 else -1] for log in logs]
+        kept = [Relation(low, "<=", high) for low, high in sides]
+        search = search.within(kept)
+        best = search.best(start)
+        warnings.append(f"The search kept {' and '.join(map(_shown, kept))}, so that no logarithm changes its sign.")
+    if search.has_met_zero:
+        warnings.append("The bound is 0, negative or too small to compute at some tunings, which were passed over.")
+    return best, warnings
+
+
+def _of_the_reading(problem: Problem, sizes: _Values) -> Iterator[str]:
+    """How the numbers differ from those of the problem as it was typed."""
+    if not problem.exact or problem.soft or any("~" in relation.sign for relation in problem.subject_to):
+        yield "The problem is known only up to factors, such as those of O(...) or ≲. They are taken as 1 here."
+    if problem.slack:
+        yield "These are values of the upper bound that is shown. The bound as typed is smaller."
+    for fact in problem.assume:
+        room = replace(fact.right - fact.left, sizes)
+        is_broken = {"<=": room.is_negative, "<": room.is_nonpositive, "=": room.is_nonzero}.get(fact.sign)
+        if is_broken:
+            yield f"This size breaks the assumption {_shown(fact)}."
+
+
+def _of_the_search(search: _Search, start: Any, best: Any) -> Iterator[str]:
+    for relation in search.broken(start):
+        if "~" not in relation.sign:
+            yield f"The asymptotic tuning breaks {_shown(relation)} at this size."
+    if search.log_bound(start) == _WORST:
+        yield "The bound has no positive finite value at the asymptotic tuning at this size."
+    for relation in search.broken(best):
+        yield f"No tuning was found that meets {_shown(relation)} at this size."
+    for end in search.open_ends(best):
+        yield f"The bound does not rise as {end}, so the tuning that was found is not the only one, or not the best."
+    for log in _tuned_logs(search):
+        is_large_in_the_rate = abs(search.value_of(log, start)) >= 1 or not log.has(sympy.Add)
+        if is_large_in_the_rate and abs(search.value_of(log, best)) < 1:
+            yield f"{format_rate(log)} is below 1 at the tuning that was found, while the rate counts it as at least 1."
+    if abs(search.log_bound(best)) > _EDGE or not search.is_accurate(best):
+        yield "These numbers are not reliable: they are beyond the range or the precision of floating point."
 
 
 def best_at_size(
@@ -107,17 +247,18 @@ def best_at_size(
     if missing := sorted(map(str, used - problem.variables)):
         raise InputError(f"The best tuning at one size needs a number for {', '.join(missing)} too.")
     with np.errstate(all="ignore"):
-        search = _Search(problem, sizes, implied)
-        start = np.array([np.log(_evaluator(choice[item.name], problem)(search.sizes)) for item in problem.tune], float)
+        search = _Search(problem, sizes, [*problem.subject_to, *implied])
+        formulas = (_written_out(choice[symbol.name], problem) for symbol in problem.tune)
+        start = np.array([np.log(_evaluator(formula)(search.sizes)) for formula in formulas], float)
+        if np.any(start > _EDGE):
+            raise InputError("The asymptotic tuning is too large for a floating-point number at this size.")
         if not np.all(np.isfinite(start)):
-            raise InputError("The asymptotic tuning has no positive value at this size. Give a larger one.")
-        best = search.best(start)
+            raise InputError("The asymptotic tuning has no positive floating-point value at this size.")
+        search = search.within(_before_the_poles(search, start))
+        best, warnings = _best_with_large_logs(search, start) or _best_while_positive(search, start)
         if search.log_bound(best) == _WORST:
-            raise InputError("The bound has no positive finite value at this size. Give a larger one.")
-        warnings = [f"The asymptotic tuning breaks {item} at this size." for item in search.broken(start)]
-        warnings += [f"No tuning was found that meets {item} at this size." for item in search.broken(best)]
-        for fact in problem.assume:
-            if "~" not in fact.sign and (replace(fact.right - fact.left, sizes)).is_negative:
-                warnings.append(f"This size breaks the assumption {format_rate(fact.to_sympy())}.")
-        value, asymptotic_value = (float(np.exp(search.log_bound(logs))) for logs in (best, start))
-        return NumericalTuning(search.named(best), value, search.named(start), asymptotic_value, tuple(warnings))
+            raise InputError("No tuning was found at which the bound has a positive floating-point value at this size.")
+        warnings += [*_of_the_search(search, start, best), *_of_the_reading(problem, sizes)]
+        return NumericalTuning(
+            search.named(best), search.value(best), search.named(start), search.value(start), tuple(warnings)
+        )
