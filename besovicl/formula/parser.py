@@ -30,6 +30,7 @@ _SIGNS = {":=": "=", "=:": "=", "approx": "~", "sim": "~", "<<": "<~", ">>": ">~
 _ORDER_SIGNS = {"O": "<~", "Omega": ">~", "Theta": "~"}
 MUCH_LESS = Reading("chain", "≪", "≪ and ≫ are read as ≲ and ≳, which allow the two sides to have one order.")
 _LONGEST_LISTED = len(r"\varepsilon")
+_LISTED = re.compile(r"^([^=<>]+)=([^=<>]*,[^=<>]*)$")
 _WHOLE_NUMBERS = re.compile(r"\\mathbb\{[NZ]\}|\[[^,]*\]$|\\\{")
 _EVERY_NUMBER = re.compile(r"\\mathbb\{[RNZ]\}(?:[_^]\{?(?:\+|>0|\\geq?0)\}?)?")
 
@@ -48,7 +49,8 @@ def _formula(source: Source, vocabulary: Vocabulary, hidden: Expr | None) -> For
 
 def _range(limits: Source, vocabulary: Vocabulary) -> list[Relation]:
     """The constraints in the subscript of a minimum."""
-    chains = split_chains(limits.text, latex=limits.latex)
+    text = _LISTED.sub(r"\1\\in\\{\2\\}", limits.text.replace("...", r"\dots"))
+    chains = split_chains(text, latex=limits.latex)
     return [relation for chain in chains for relation in relations_of(chain, vocabulary)]
 
 
@@ -261,7 +263,9 @@ def _membership(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     if _WHOLE_NUMBERS.match(text):
         vocabulary.integers |= mentions(link.left)
     if _EVERY_NUMBER.fullmatch(text):
-        return [] if "N" not in text else [Relation(sympy.S.One, "<=", parse_bound(link.left, vocabulary))]
+        return (
+            [] if not _WHOLE_NUMBERS.match(text) else [Relation(sympy.S.One, "<=", parse_bound(link.left, vocabulary))]
+        )
     ends = spans.split_at(spans.inside(text), (",",))
     if text.startswith("[") and len(ends) == 1:
         ends = ["1", *ends]

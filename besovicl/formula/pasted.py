@@ -368,7 +368,9 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
         shown = " ".join(filter(None, [remark.lead, _spelled_chain(remark)]))
         if _INTEGER.search(remark.lead):
             named = set().union(*(_tuned_in(side, vocabulary) for side in remark.sides))
-            vocabulary.integers |= named if remark.sides[0].text else vocabulary.tuned
+            whole = named if remark.sides[0].text else vocabulary.tuned
+            vocabulary.integers |= whole
+            relations += [Relation(sympy.S.One, "<=", vocabulary.symbol(name)) for name in sorted(whole)]
         if stated := _stated_choice(remark, bound, vocabulary):
             if twice := sorted(name for name in stated if choice.get(name, stated[name]) != stated[name]):
                 raise InputError(f"Two tunings of {twice[0]} are stated. Give one at a time.")

@@ -8,7 +8,7 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import Macros, Polylog, replace, split_chains
+from besovicl.formula import Macros, Polylog, canonical_name, mentions, replace, split_chains
 from besovicl.formula.printing import format_rate
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
@@ -34,9 +34,9 @@ def _excess_note(problem: Problem, claimed: Claimed, rate: Expr) -> str | None:
     if parts is None:
         return None
     opening = f"The term {format_rate(parts[0])} is irreducible and swamps the rest."
-    _, claimed_excess = claimed.expression.as_independent(*problem.variables, as_Add=True)
+    constant, claimed_excess = claimed.expression.as_independent(*problem.variables, as_Add=True)
     with contextlib.suppress(InputError):
-        if claimed_excess != 0:
+        if claimed_excess != 0 and constant == parts[0] and not claimed.has_order:
             found = judge_order(parts[1], claimed_excess, claimed.tuning)
             shown = format_rate(claimed_excess)
             return f"{opening} As a claim about the excess over it, {shown} is judged {found.verdict}. {found.detail}"
@@ -56,7 +56,14 @@ def _with_hidden_logs(problem: Problem, claimed: Claimed) -> ClaimResult:
     result = _in_order(problem, claimed)
     logs = Polylog(*problem.grow, *(1 / symbol for symbol in problem.shrink))
     has_tilde = any(reading.kind == "soft" and reading.text == "Õ" for reading in problem.readings)
-    if not has_tilde or logs in sympy.Mul.make_args(claimed.expression) or result.verdict not in _HOLDS:
+    if not has_tilde or logs in sympy.Mul.make_args(claimed.expression):
+        return result
+    if result.verdict is Verdict.DOES_NOT_FOLLOW and (claimed.is_lower or claimed.is_two_sided):
+        opened = dataclasses.replace(claimed, expression=claimed.expression * logs)
+        if _in_order(problem, opened).verdict is not Verdict.DOES_NOT_FOLLOW:
+            detail = "The claim depends on the logarithms that the bound hides."
+            return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+    if result.verdict not in _HOLDS:
         return result
     if problem.marked is not None and cleared(problem.marked) == problem.bound:
         widest = problem.marked.xreplace(dict.fromkeys(problem.marked.atoms(sympy.Dummy), logs))
@@ -104,6 +111,21 @@ def _by_closed_form(problem: Problem, claimed: Claimed, refusal: InputError, exa
     return found
 
 
+def _has_main_term(problem: Problem, claimed: Claimed, result: ClaimResult) -> bool:
+    """Without an O, the 1 of 1 + n is part of an order. It is a main term only where it swamps the rest."""
+    swamps = result.verdict is Verdict.OPTIMAL and result.rate is not None and problem.is_constant(result.rate)
+    return claimed.main != 0 and (claimed.has_order or swamps)
+
+
+def _with_leading_constant(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult | None:
+    """A factor 1 + o(1) states the leading constant, so a claim that has it is refuted if that is too small."""
+    if claimed.is_leading and result.verdict is Verdict.OPTIMAL and claimed.expression.free_symbols <= problem.symbols:
+        with contextlib.suppress(InputError):
+            found = judge_value(problem, claimed, least(problem, exact=True), result)
+            return found if found.verdict is Verdict.DOES_NOT_FOLLOW else None
+    return None
+
+
 def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exact: bool) -> ClaimResult:
     try:
         if refusal:
@@ -117,10 +139,12 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
         with contextlib.suppress(InputError):
             return _by_closed_form(problem, claimed, InputError(result.detail), exact)
     has_constant = (claimed.is_exact or claimed.is_leading) and claimed.expression.free_symbols <= problem.symbols
-    if claimed.main != 0 and not (exact and has_constant):
-        return judge_remainder(problem, claimed, result, _with_hidden_logs)
+    if _has_main_term(problem, claimed, result) and not (exact and has_constant):
+        judged = judge_remainder(problem, claimed, result, _with_hidden_logs)
+        if judged is not result:
+            return judged
     if not exact:
-        return _with_order_notes(problem, claimed, result)
+        return _with_leading_constant(problem, claimed, result) or _with_order_notes(problem, claimed, result)
     if not has_constant:
         note = "The claim or its tuning hides a constant, so only the order was judged."
         return dataclasses.replace(result, notes=(*result.notes, note))
@@ -201,6 +225,13 @@ def states_claim(request: Request) -> bool:
     return True
 
 
+def _is_formula(problem: Problem, claimed_names: frozenset[str]) -> bool:
+    """Whether the left side is more than a scaled label, such as R/n."""
+    varying = [term for term in sympy.Add.make_args(problem.bound) if not problem.is_constant(term)]
+    names = {canonical_name(symbol.name) for symbol in problem.bound.free_symbols - problem.variables}
+    return len(varying) > 1 or (bool(varying) and names <= claimed_names)
+
+
 def _left_side_as_bound(request: Request) -> Problem | None:
     """With nothing tuned, the first of two sides is usually a label. One that is a formula in n is the bound."""
     if not isinstance(request.bound, str) or listed(request.tune):
@@ -211,7 +242,7 @@ def _left_side_as_bound(request: Request) -> Problem | None:
             labelled = f"{request.bound[: chain.position]}0 <= {request.bound[chain.position :]}"
             problem = dataclasses.replace(request, bound=labelled).read()
             is_guessed = any(reading.kind in ("growing", "product") for reading in problem.readings)
-            if problem.claim is not None and not problem.is_constant(problem.bound) and not is_guessed:
+            if problem.claim is not None and not is_guessed and _is_formula(problem, mentions(problem.claim)):
                 return problem
     return None
 

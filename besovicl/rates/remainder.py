@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from besovicl._core.errors import InputError
 from besovicl.formula.printing import format_rate
-from besovicl.rates.exact.optimum import PROVISO
+from besovicl.rates.exact.optimum import PROVISO, holds_in_the_end
 from besovicl.rates.judging.orders import judge_order, with_verdict
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.optimize import least
@@ -17,6 +17,8 @@ from besovicl.rates.referee.judgement import Verdict
 from besovicl.rates.results.claim import ClaimResult
 
 _HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
+# An order may take a negative logarithm by its size. Beside a main term, its sign counts.
+_SIGN_DROPPED = "absolute value"
 
 
 def _excesses(problem: Problem, claimed: Claimed) -> Iterator[Problem]:
@@ -29,7 +31,9 @@ def _excesses(problem: Problem, claimed: Claimed) -> Iterator[Problem]:
     if not problem.tune or not problem.exact:
         return
     if len(claimed.tuning) == len(problem.tune):
-        value = problem.substituted(claimed.tuning).bound if claimed.is_tuning_exact else None
+        given = problem.substituted(claimed.tuning)
+        is_allowed = all("~" in limit.sign or holds_in_the_end(problem, limit) for limit in given.subject_to)
+        value = given.bound if claimed.is_tuning_exact and is_allowed and not problem.integers else None
     else:
         best = least(problem, exact=True)
         is_known = best.constants is Constants.EXACT and not any(note.startswith(PROVISO) for note in best.notes)
@@ -51,7 +55,7 @@ def _judge_excess(
         return dataclasses.replace(whole, notes=(*whole.notes, f"The bound is exactly {main}, with no remainder."))
     with contextlib.suppress(InputError):
         found = judge(excess, remainder)
-        if found.verdict is not Verdict.INCONCLUSIVE:
+        if found.verdict is not Verdict.INCONCLUSIVE and not any(_SIGN_DROPPED in note for note in found.notes):
             note = (
                 f"The claim is read as the main term {main}, constant included, and a remainder. The verdict is on "
                 f"the excess over the main term, against {format_rate(claimed.remainder)}."

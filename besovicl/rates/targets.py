@@ -118,13 +118,16 @@ def without_main_term(problem: Problem, target: Formula) -> tuple[Problem, Expr]
     raise _unsettled(problem.tune[0], accuracy)
 
 
-def _meets_target(result: RateResult, reached: Relation) -> bool:
-    """Whether some multiple of the size and of the tuning is proved to meet the target, constant included."""
+def _meets_target(result: RateResult) -> bool:
+    """Whether some multiple of the size and of the tuning is proved to meet the target and every exact constraint."""
     problem = result._problem
     size, *tuned = problem.tune
+    *limits, reached = problem.subject_to
+    limits = [limit for limit in limits if "~" not in limit.sign] + [dataclasses.replace(reached, sign="<=")]
     for multiple, share in itertools.product(_MULTIPLES, _SHARES if tuned else (1,)):
         point = {size: multiple * result.rate} | {symbol: share * result.choice[symbol.name] for symbol in tuned}
-        if holds_in_the_end(problem, Relation(reached.left.xreplace(point), "<=", reached.right)):
+        met = (Relation(limit.left.xreplace(point), limit.sign, limit.right.xreplace(point)) for limit in limits)
+        if all(holds_in_the_end(problem, relation) for relation in met):
             return True
     return False
 
@@ -144,7 +147,7 @@ def least_order(problem: Problem) -> RateResult:
             result = answer_at(exactly, False, None, {})
     elif problem.exact:
         result = _unless_refused(exactly) or answer_at(problem, False, None, {})
-        is_reached = _meets_target(result, reached)
+        is_reached = _meets_target(result)
         # With no ≤ before it, a target such as ε may be meant as an order.
         if not is_reached and (problem.claim_sign or not _is_product(reached.right, problem)):
             raise _unsettled(problem.bound, reached.right)

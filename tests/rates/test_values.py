@@ -35,6 +35,7 @@ def test_the_target_is_reached_with_its_main_term(text, options, size):
         (r"O(1+1/n) \le 1+\epsilon", {}, "Constants may decide"),
         (r"\epsilon e^{1/n} \le \epsilon", {}, "Constants may decide"),
         (r"2 + 1/n \le 1+\epsilon", {}, "irreducible"),
+        (r"h + \frac1{nh} \le \epsilon", {"tune": "h", "subject_to": "h >= epsilon"}, "Constants may decide"),
         (r"O(1/\log n)", {}, "hidden"),
         (r"R \lesssim \frac1{\log n} \le \epsilon", {}, "hidden"),
         (r"\frac{a}{\log n}", {"define": r"a \asymp 1"}, "hidden"),
@@ -61,6 +62,10 @@ def test_a_size_that_a_constant_leaves_open_is_refused(text, options, cause):
         (r"\sigma^2+h+\frac1{nh} \lesssim \sigma^2+1/n", {"tune": "h"}, "optimal"),
         (r"h+\frac1{nh}+\frac1n \le \frac2{\sqrt n}+O(1/n)", {"tune": "h"}, "optimal"),
         (r"h+\frac1{nh}+\frac1n \le \frac1{\sqrt n}+O(1/n)", {"tune": "h"}, "does-not-follow"),
+        (r"1 + \sqrt{n/T}", {"claim": "1 + n/T", "grow": "n,T"}, "loose"),
+        (r"\min_{k\in\mathbb N} k+n/k = 2\sqrt n+O(1/n)", {"tune": "k", "choice": {"k": "sqrt(n)"}}, "inconclusive"),
+        (r"2 + \frac1n", {"claim": "1 + o(1)"}, "does-not-follow"),
+        (r"\tilde\Theta(1/n)", {"claim": r"\Omega(\log n/n)"}, "inconclusive"),
         (r"\tilde O(1/n)", {"claim": "O(1/n)"}, "inconclusive"),
         (r"\tilde O(1/n)", {"claim": "O(n^{-1/2})"}, "loose"),
         (r"\frac{\log n}{n}+\tilde O(n^{-2})", {"claim": "O(1/n)"}, "does-not-follow"),
@@ -76,9 +81,10 @@ def test_a_claim_is_judged_as_it_is_written(text, options, verdict):
     assert (result.counterexample is not None) == (verdict == "does-not-follow")
 
 
-def test_a_label_is_not_a_bound():
+@pytest.mark.parametrize("text", [r"R_n \le 1/n", r"\sqrt n \hat\sigma \le \log n"])
+def test_a_label_is_not_a_bound(text):
     with pytest.raises(InputError, match="Give a claim"):
-        check_claim(r"R_n \le 1/n")
+        check_claim(text)
 
 
 @pytest.mark.parametrize(
@@ -90,6 +96,7 @@ def test_a_label_is_not_a_bound():
         (r"\frac1h + hn < 3\sqrt n", {"tune": "h"}, "loose"),
         (r"\min_{k\in\mathbb N} k+\frac nk \le 2\sqrt n", {"tune": "k"}, "inconclusive"),
         (r"n m+e^{-m}", {"tune": "m", "claim": r"n\log(1/n)+n"}, "inconclusive"),
+        (r"h + \frac1{nh} \le 2/\sqrt n", {"tune": "h", "subject_to": "h < 1/sqrt(n)"}, "inconclusive"),
         (r"O(1/n)", {"claim": "1/n"}, "inconclusive"),
     ],
 )
@@ -102,6 +109,8 @@ def test_a_claim_with_its_constant(text, options, verdict):
     [
         (r"x+\frac1{nx}", {"subject_to": r"x \lesssim 1/(2\sqrt n)"}, "up to a constant"),
         (r"\min_{x\in\mathbb N} x+\frac nx", {}, "whole number"),
+        (r"\min_{x=1,\dots,n} x+\frac nx", {}, "whole number"),
+        (r"x+\frac nx \text{ where } x \text{ is an integer}", {}, "whole number"),
         (r"n x+e^{-x}", {}, "fails in the limit"),
     ],
 )

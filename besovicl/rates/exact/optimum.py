@@ -39,6 +39,7 @@ from besovicl.rates.results.rate import RateResult
 from besovicl.rates.verification import CERTIFICATE, UnconfirmedError, disagreement, question_of
 
 PROVISO = "The tuning is allowed where"
+NOT_ATTAINED = "A strict constraint rules out the tuning itself, so this value is approached but not attained."
 _MOST_OPERATIONS = 300
 _MOST_SUBSETS = 40
 
@@ -285,6 +286,9 @@ def exact_result(problem: Problem, form: ClosedForm, order: RateResult | None) -
     choice = ByName({symbol.name: value for symbol, value in form.choice.items()})
     binding = order.binding if order else ()
     notes = [*problem.notes, *_logs_taken_positive(problem, form)]
+    strict = (_at(limit, form.choice) for limit in problem.subject_to if limit.sign == "<")
+    if any(limit.left == limit.right for limit in strict):
+        notes.append(NOT_ATTAINED)
     for proviso in form.provisos:
         notes.append(f"{PROVISO} {format_rate(proviso)}. Elsewhere the least value is larger.")
     return RateResult(

@@ -13,7 +13,7 @@ from besovicl.checker.constants import is_below, meets, sample_points, shown
 from besovicl.checker.courses import FAINT_STEP, Trend
 from besovicl.checker.witness import kept_drifts, sample_courses
 from besovicl.formula.printing import format_rate
-from besovicl.rates.exact.optimum import PROVISO, closed_form, exact_result, vanishes_beside
+from besovicl.rates.exact.optimum import NOT_ATTAINED, PROVISO, closed_form, exact_result, vanishes_beside
 from besovicl.rates.exact.terms import NoClosedFormError, Signs, product_of
 from besovicl.rates.judging.orders import with_verdict
 from besovicl.rates.judging.reading import Claimed
@@ -30,6 +30,8 @@ from besovicl.rates.verification import question_of
 
 _MOST_SIMPLIFIED = 60
 _STEP_SECONDS = 5
+# An order is noted to floor a logarithm. A value with its constant has the true one.
+_FLOORED = "counts as at least 1"
 
 
 def differing_powers(problem: Problem, claim: Expr) -> str | None:
@@ -148,8 +150,7 @@ def _agree_in_the_limit(value: Expr, claim: Expr, problem: Problem) -> bool:
 
 def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: ClaimResult) -> ClaimResult:
     """Judge bound <= claim at the tuning, or bound >= claim at all tunings. `result` states the question."""
-    claim, is_lower = claimed.expression, claimed.is_lower
-    tuning = {} if is_lower else claimed.tuning
+    claim, tuning, is_lower = claimed.expression, claimed.tuning, claimed.is_lower
     try:
         reached = _value_with(problem, tuning) if tuning else best
     except NoClosedFormError:
@@ -164,7 +165,7 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         checks=reached.checks,
         evidence=Evidence.PROOF,
         counterexample=None,
-        notes=tuple(dict.fromkeys([*result.notes, *reached.notes])),
+        notes=tuple(note for note in dict.fromkeys([*result.notes, *reached.notes]) if _FLOORED not in note),
         constants=reached.constants,
     )
     low, high = (claim, reached.rate) if is_lower else (reached.rate, claim)
@@ -180,6 +181,8 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         return with_verdict(dataclasses.replace(result, counterexample=seen), Verdict.DOES_NOT_FOLLOW, detail)
     if ratio == 1 and claimed.is_strict and not is_leading:
         return _of_equal_sides(problem, reached, result)
+    if ratio == 1 and not is_lower and NOT_ATTAINED in reached.notes:
+        return with_verdict(result, Verdict.INCONCLUSIVE, f"The claim is the least value of the bound. {NOT_ATTAINED}")
     if ratio == 1 and is_leading and not claimed.is_leading:
         detail = "The claim has the leading term and its constant. The smaller terms decide whether it holds exactly."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
@@ -190,6 +193,9 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
             result, Verdict.INCONCLUSIVE, "With its constant, the claim was neither proved nor refuted."
         )
     scope = " once the variables are far enough along" * is_leading + " where the tuning is allowed" * has_provisos
+    if is_lower and tuning and reached.rate != best.rate:
+        detail = f"The claim holds at this tuning{scope}, which was not shown to be the best one."
+        return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     if best.constants is Constants.IGNORED:
         detail = f"The claim follows from this tuning{scope}, but the least value of the bound is not known."
         return with_verdict(result, Verdict.LOOSE if result.verdict is Verdict.LOOSE else Verdict.INCONCLUSIVE, detail)

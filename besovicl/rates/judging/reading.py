@@ -37,6 +37,7 @@ class Claimed:
     is_two_sided: bool
     """Whether the claim is an exact order, as Θ and ≍ are."""
     sign: str
+    has_order: bool
     is_tuning_exact: bool
     is_leading: bool
     """Whether the claim hides only a factor 1 + o(1)."""
@@ -246,6 +247,7 @@ def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
         is_exact=formula.exact and is_tuning_exact and not (hides_constant or expression.has(Polylog)),
         is_soft=is_sign_soft or formula.soft,
         sign=sign,
+        has_order=bool(formula.orders),
         is_tuning_exact=is_tuning_exact,
         is_leading=formula.is_leading and is_tuning_exact and not (hides_constant or is_sign_soft),
         main=sympy.S.Zero if hides_constant or is_sign_soft else _main_term(problem, formula),
