@@ -53,3 +53,7 @@ def test_the_ceiling_of_zero_is_zero():
 )
 def test_a_range_whose_ends_are_not_known_is_left_out(bound, limits):
     assert not optimize_rate(bound, tune="N", subject_to=limits).ranges
+
+
+def test_a_hidden_constant_that_sets_a_power_is_noted():
+    assert "hidden constant in J <~ log(n)" in str(optimize_rate("2^(-J) + J/n", tune="J", subject_to="J <~ log(n)"))
