@@ -10,7 +10,7 @@ from sympy import Expr
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import Macros, Polylog, canonical_name, mentions, replace, split_chains
 from besovicl.formula.printing import format_rate
-from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value
+from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
 from besovicl.rates.judging.orders import judge_order, unjudged, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed
@@ -148,8 +148,10 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
     if not has_constant:
         note = "The claim or its tuning hides a constant, so only the order was judged."
         return dataclasses.replace(result, notes=(*result.notes, note))
-    if result.verdict is Verdict.DOES_NOT_FOLLOW:  # No constant makes up for the wrong order.
-        return result
+    if result.verdict is Verdict.DOES_NOT_FOLLOW:
+        if not may_rest_on_a_log(problem, result):  # No constant makes up for the wrong order.
+            return result
+        result = dataclasses.replace(result, counterexample=None)
     try:
         best = least(problem, exact=True)
     except InputError:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from besovicl._core.errors import InputError
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.optimum import PROVISO, holds_in_the_end
+from besovicl.rates.judging.constants import may_rest_on_a_log
 from besovicl.rates.judging.orders import judge_order, with_verdict
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.optimize import least
@@ -17,8 +18,6 @@ from besovicl.rates.referee.judgement import Verdict
 from besovicl.rates.results.claim import ClaimResult
 
 _HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
-# An order may take a negative logarithm by its size. Beside a main term, its sign counts.
-_SIGN_DROPPED = "absolute value"
 
 
 def _excesses(problem: Problem, claimed: Claimed) -> Iterator[Problem]:
@@ -55,7 +54,7 @@ def _judge_excess(
         return dataclasses.replace(whole, notes=(*whole.notes, f"The bound is exactly {main}, with no remainder."))
     with contextlib.suppress(InputError):
         found = judge(excess, remainder)
-        if found.verdict is not Verdict.INCONCLUSIVE and not any(_SIGN_DROPPED in note for note in found.notes):
+        if found.verdict is not Verdict.INCONCLUSIVE and not may_rest_on_a_log(excess, found):
             note = (
                 f"The claim is read as the main term {main}, constant included, and a remainder. The verdict is on "
                 f"the excess over the main term, against {format_rate(claimed.remainder)}."
@@ -98,6 +97,9 @@ def judge_remainder(
     """`whole` is what `judge` says of the claim as a plain order, which is necessary but not enough."""
     if claimed.is_lower and not claimed.is_exact:
         detail = "A lower bound with a main term and a remainder is not judged. Take the main term off both sides."
+        return with_verdict(dataclasses.replace(whole, counterexample=None), Verdict.INCONCLUSIVE, detail)
+    if whole.verdict is Verdict.DOES_NOT_FOLLOW and may_rest_on_a_log(problem, whole):
+        detail = "The claim has a main term, and depends on a logarithm that may be small or negative."
         return with_verdict(dataclasses.replace(whole, counterexample=None), Verdict.INCONCLUSIVE, detail)
     if whole.verdict not in _HOLDS:
         return whole

@@ -97,6 +97,7 @@ def test_a_label_is_not_a_bound(text):
         (r"\min_{k\in\mathbb N} k+\frac nk \le 2\sqrt n", {"tune": "k"}, "inconclusive"),
         (r"n m+e^{-m}", {"tune": "m", "claim": r"n\log(1/n)+n"}, "inconclusive"),
         (r"h + \frac1{nh} \le 2/\sqrt n", {"tune": "h", "subject_to": "h < 1/sqrt(n)"}, "inconclusive"),
+        (r"\log(n/T) \le n/T", {"grow": "n,T"}, "loose"),
         (r"O(1/n)", {"claim": "1/n"}, "inconclusive"),
     ],
 )

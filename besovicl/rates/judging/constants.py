@@ -30,7 +30,8 @@ from besovicl.rates.verification import question_of
 
 _MOST_SIMPLIFIED = 60
 _STEP_SECONDS = 5
-# An order is noted to floor a logarithm. A value with its constant has the true one.
+# The notes that say how an order took a logarithm. A value with its constant has the true one.
+_SIGN_DROPPED = "absolute value"
 _FLOORED = "counts as at least 1"
 
 
@@ -105,6 +106,13 @@ def _failing_point(problem: Problem, low: Expr, high: Expr, *, leading: bool) ->
     return None
 
 
+def may_rest_on_a_log(problem: Problem, result: ClaimResult) -> bool:
+    """Whether a verdict on orders took a logarithm by its size or as at least 1, where no tuning keeps it so."""
+    logs = [log for log in sympy.Tuple(result.bound, result.claim).atoms(sympy.log) if not log.has(*problem.tune)]
+    is_floored = any(_FLOORED in note and format_rate(log) in note for note in result.notes for log in logs)
+    return is_floored or any(_SIGN_DROPPED in note for note in result.notes)
+
+
 def _outgrows_any_constant(problem: Problem, result: ClaimResult) -> bool:
     """With two asymptotic variables, a loose claim may still have the least order along some path."""
     factors = [case.factor if case.verdict is Verdict.LOOSE else None for case in result.cases]
@@ -165,7 +173,11 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         checks=reached.checks,
         evidence=Evidence.PROOF,
         counterexample=None,
-        notes=tuple(note for note in dict.fromkeys([*result.notes, *reached.notes]) if _FLOORED not in note),
+        notes=tuple(
+            note
+            for note in dict.fromkeys([*result.notes, *reached.notes])
+            if _FLOORED not in note and _SIGN_DROPPED not in note
+        ),
         constants=reached.constants,
     )
     low, high = (claim, reached.rate) if is_lower else (reached.rate, claim)
