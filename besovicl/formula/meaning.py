@@ -192,7 +192,7 @@ class Interpreter:
         if not chosen.isdisjoint(self.minimised):
             raise InputError(f"There are two minima over {shown}, and each has its own. Give them different names.")
         self.minimised |= chosen
-        self.note(Reading("dropped", spelled(limits), f"The minimum over {shown} is taken to be the tuning itself."))
+        self.note(Reading("minimum", shown, f"The minimum over {shown} is taken to be the tuning itself."))
         self.ranges.append(limits)
         return True
 

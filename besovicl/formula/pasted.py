@@ -371,7 +371,8 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
             whole = named if remark.sides[0].text else vocabulary.tuned
             vocabulary.integers |= whole
             relations += [Relation(sympy.S.One, "<=", vocabulary.symbol(name)) for name in sorted(whole)]
-        if stated := _stated_choice(remark, bound, vocabulary):
+        is_listed = remark in lists and any(chain.sides[0].text == r"\dots" for chain in chains)
+        if not is_listed and (stated := _stated_choice(remark, bound, vocabulary)):
             if twice := sorted(name for name in stated if choice.get(name, stated[name]) != stated[name]):
                 raise InputError(f"Two tunings of {twice[0]} are stated. Give one at a time.")
             choice |= stated

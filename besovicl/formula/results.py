@@ -36,7 +36,7 @@ class Reading:
     ----------
     kind
         ``constant``, ``growing``, ``product``, ``subscript``, ``order``, ``value``, ``definition``, ``dropped``,
-        ``chain``, ``soft`` or ``spelling``.
+        ``minimum``, ``chain``, ``soft`` or ``spelling``.
     text
         The piece of the formula that it is about.
     message

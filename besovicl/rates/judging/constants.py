@@ -17,6 +17,7 @@ from besovicl.rates.exact.optimum import NOT_ATTAINED, PROVISO, closed_form, exa
 from besovicl.rates.exact.terms import NoClosedFormError, Signs, product_of
 from besovicl.rates.judging.orders import with_verdict
 from besovicl.rates.judging.reading import Claimed
+from besovicl.rates.problem.context import FLOORED, SIGN_DROPPED
 from besovicl.rates.problem.excess import minus
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
@@ -30,9 +31,6 @@ from besovicl.rates.verification import question_of
 
 _MOST_SIMPLIFIED = 60
 _STEP_SECONDS = 5
-# The notes that say how an order took a logarithm. A value with its constant has the true one.
-_SIGN_DROPPED = "absolute value"
-_FLOORED = "counts as at least 1"
 
 
 def differing_powers(problem: Problem, claim: Expr) -> str | None:
@@ -109,8 +107,8 @@ def _failing_point(problem: Problem, low: Expr, high: Expr, *, leading: bool) ->
 def may_rest_on_a_log(problem: Problem, result: ClaimResult) -> bool:
     """Whether a verdict on orders took a logarithm by its size or as at least 1, where no tuning keeps it so."""
     logs = [log for log in sympy.Tuple(result.bound, result.claim).atoms(sympy.log) if not log.has(*problem.tune)]
-    is_floored = any(_FLOORED in note and format_rate(log) in note for note in result.notes for log in logs)
-    return is_floored or any(_SIGN_DROPPED in note for note in result.notes)
+    is_floored = any(FLOORED in note and format_rate(log) in note for note in result.notes for log in logs)
+    return is_floored or any(SIGN_DROPPED in note for note in result.notes)
 
 
 def _outgrows_any_constant(problem: Problem, result: ClaimResult) -> bool:

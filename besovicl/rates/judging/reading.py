@@ -19,7 +19,6 @@ from besovicl.rates.proof.attainment import Choice
 
 _NAMED_LIKE_A_CONSTANT = re.compile(r"[cC](\d*|_.*)")
 _NAMED_LIKE_AN_ORDER = re.compile(r"Ω|Θ|Omega|Theta")
-_MINIMUM = re.compile(r"The minimum over (.*) is taken to be the tuning")
 _AT_LEAST = re.compile(r"\s*at least\b")
 _STAR = re.compile(r"\s*(\^\s*\{?\s*(\*|\\star|\\ast)\s*\}?|\*|_star)\s*$")
 
@@ -188,8 +187,7 @@ def _sign_before(problem: Problem, claim: object) -> str:
 
 def _is_minimum(problem: Problem) -> bool:
     """Whether the bound was written as a minimum over all of its tuning variables."""
-    matches = (_MINIMUM.match(reading.message) for reading in problem.readings)
-    names = {name for match in matches if match for name in match[1].split(", ")}
+    names = {name for reading in problem.readings if reading.kind == "minimum" for name in reading.text.split(", ")}
     return all(canonical_name(symbol.name) in names for symbol in problem.tune)
 
 

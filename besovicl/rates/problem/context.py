@@ -22,6 +22,9 @@ from besovicl.rates.problem.statement import Problem
 
 NOTHING: Form = ((),)
 """The order of zero."""
+FLOORED = "counts as at least 1, even where it is smaller."
+SIGN_DROPPED = "is negative; it is read as its absolute value."
+"""How the notes on a logarithm end."""
 _SIGNS_OF_GAP = {
     "<": NEGATIVE,
     "<=": NEGATIVE | NULL,
@@ -114,7 +117,7 @@ class Context(abc.ABC):
 
     def note_floor(self, argument: Expr) -> None:
         self.floored[argument] = None
-        self.notes[f"{format_rate(sympy.log(argument))} counts as at least 1, even where it is smaller."] = None
+        self.notes[f"{format_rate(sympy.log(argument))} {FLOORED}"] = None
 
     def parts(self, term: Expr) -> tuple[Expr, list[Expr]]:
         """The constant factor of a product, and its other factors."""

@@ -271,6 +271,18 @@ def _relaxed(problem: Problem) -> list[str]:
     ]
 
 
+def _free_constants(problem: Problem) -> list[str]:
+    """A note on each order relation whose hidden constant may set a power, as that of J ≲ log n does in 2^-J."""
+    exponents = sympy.Tuple(*(power.exp for power in problem.bound.atoms(sympy.Pow, sympy.exp)))
+    notes = []
+    for relation in (item for item in problem.subject_to if "~" in item.sign):
+        logs = sympy.Tuple(relation.left, relation.right).atoms(sympy.log)
+        if relation.symbols & exponents.free_symbols & set(problem.tune) or any(log.has(*problem.tune) for log in logs):
+            shown = f"{format_rate(relation.left)} {relation.sign} {format_rate(relation.right)}"
+            notes.append(f"The hidden constant in {shown} is taken to be whatever the tuning needs.")
+    return notes
+
+
 def _absent(symbol: Expr, bound: Formula) -> InputError:
     names = sorted(map(str, bound.expression.free_symbols))
     written = sorted({*names, *(name for part in bound.parts for name in part.mentions)})
@@ -357,7 +369,9 @@ def read_problem(
     for relation in problem.assume:
         _check_names_a_limit(relation, problem)
     problem = _with_contractions_bounded(problem)
-    return dataclasses.replace(problem, notes=(*problem.notes, *_unfollowed(problem), *_relaxed(problem)))
+    return dataclasses.replace(
+        problem, notes=(*problem.notes, *_unfollowed(problem), *_free_constants(problem), *_relaxed(problem))
+    )
 
 
 def _with_contractions_bounded(problem: Problem) -> Problem:

@@ -17,6 +17,7 @@ from besovicl.rates.orders.monomials import ONE, Monomial
 from besovicl.rates.orders.parameters import Parameters
 from besovicl.rates.problem.context import (
     NOTHING,
+    SIGN_DROPPED,
     Context,
     InfeasibleError,
     OutsideClassError,
@@ -126,7 +127,7 @@ class Translator(Context):
             if sign < 0 and all(any(self.is_large(item.without_constants) for item in terms) for terms in size):
                 negative_logs.append(argument)
         if total.sign < 0 and negative_logs:  # Papers often write log(h) for its absolute value.
-            self.notes[f"log({format_rate(negative_logs[0])}) is negative; it is read as its absolute value."] = None
+            self.notes[f"log({format_rate(negative_logs[0])}) {SIGN_DROPPED}"] = None
             return Signed(1, total.size)
         return total
 
