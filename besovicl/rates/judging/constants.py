@@ -174,7 +174,7 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         notes=tuple(
             note
             for note in dict.fromkeys([*result.notes, *reached.notes])
-            if _FLOORED not in note and _SIGN_DROPPED not in note
+            if FLOORED not in note and SIGN_DROPPED not in note
         ),
         constants=reached.constants,
     )
