@@ -30,8 +30,9 @@ _SIGNS = {":=": "=", "=:": "=", "approx": "~", "sim": "~", "<<": "<~", ">>": ">~
 _ORDER_SIGNS = {"O": "<~", "Omega": ">~", "Theta": "~"}
 MUCH_LESS = Reading("chain", "≪", "≪ and ≫ are read as ≲ and ≳, which allow the two sides to have one order.")
 _LONGEST_LISTED = len(r"\varepsilon")
+_LARGE = 1000
 _LISTED = re.compile(r"^([^=<>]+)=([^=<>]*,[^=<>]*)$")
-_WHOLE_NUMBERS = re.compile(r"\\mathbb\{[NZ]\}|\[[^,]*\]$|\\\{")
+_WHOLE_NUMBERS = re.compile(r"\\mathbb\{[NZ]\}|\[[^,]*\]$")
 _EVERY_NUMBER = re.compile(r"\\mathbb\{[RNZ]\}(?:[_^]\{?(?:\+|>0|\\geq?0)\}?)?")
 
 
@@ -257,9 +258,36 @@ def _relation(left: Expr, sign: str, right: Expr) -> Relation:
     return Relation(right, _FLIPPED[sign], left) if sign in _FLIPPED else Relation(left, sign, right)
 
 
+def _listed(link: Link, vocabulary: Vocabulary) -> list[Relation]:
+    """The range of {1, ..., n}, or of a grid such as {1, 1/2, ..., 1/n}, which may run either way."""
+    texts = [text.strip() for text in spans.split_at(spans.inside(link.right.text), (",",))]
+    refusal = InputError(f"Expected an interval, such as (0, 1]; got {reprlib.repr(link.right.text)}.")
+    if texts.count(r"\dots") != 1 or texts[0] == r"\dots":
+        raise refusal
+    is_open = texts[-1] in (r"\dots", r"\infty")
+    items = [parse_bound(link.right.part(text), vocabulary) for text in texts if text not in (r"\dots", r"\infty")]
+    first, last = items[0], items[-1]
+    if texts[1] != r"\dots":
+        step = sympy.expand(items[1] - first)
+    else:
+        # With no step shown, each symbol is taken to be large, as n is in {n, ..., 1} and in {1/n, ..., 1}.
+        rise = (last - first).subs(dict.fromkeys((last - first).free_symbols, _LARGE))
+        step = -sympy.S.One if rise.is_negative and (first.is_number or last.is_number) else sympy.S.One
+    # Across a gap that is a growing factor, as in {1, n, n^2, ...}, the range would overstate what can be chosen.
+    if not (step.is_positive or step.is_negative) or not (step.is_number or first == 0 or (step / first).is_number):
+        raise refusal
+    if step.is_integer and sympy.denom(first) == 1 and sympy.denom(last).is_number:
+        vocabulary.integers |= mentions(link.left)
+    member = parse_bound(link.left, vocabulary)
+    pairs = [(first, member)] if is_open else [(first, member), (member, last)]
+    return [Relation(a, "<=", b) if step.is_positive else Relation(b, "<=", a) for a, b in pairs]
+
+
 def _membership(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     """h ∈ (0, 1] as two inequalities, and N ∈ [n] or N ∈ {1, ..., n} likewise."""
     text = link.right.text
+    if text.startswith(r"\{") and spans.inside(text) != text:
+        return _listed(link, vocabulary)
     if _WHOLE_NUMBERS.match(text):
         vocabulary.integers |= mentions(link.left)
     if _EVERY_NUMBER.fullmatch(text):
@@ -269,7 +297,7 @@ def _membership(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     ends = spans.split_at(spans.inside(text), (",",))
     if text.startswith("[") and len(ends) == 1:
         ends = ["1", *ends]
-    if spans.inside(text) == text or (len(ends) != 2 or text.startswith(r"\{")) != (r"\dots" in ends):
+    if spans.inside(text) == text or (len(ends) != 2) != (r"\dots" in ends):
         raise InputError(f"Expected an interval, such as (0, 1]; got {reprlib.repr(text)}.")
     member = parse_bound(link.left, vocabulary)
     relations = [Relation(parse_bound(link.right.part(ends[0]), vocabulary), "<" if text[0] == "(" else "<=", member)]

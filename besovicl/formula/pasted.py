@@ -32,6 +32,7 @@ _INTEGER = re.compile(r"(?i)\b(?:integers?|natural numbers?|whole numbers?)\b")
 _CONSEQUENCE = re.compile(r"(?i)\b(?:implies|so|then|thus|hence)\b")
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
+_SET = re.compile(r"\\\{|[\[(].*,")
 _BARS = re.compile(r"\||\\(?:\||lvert|lVert)")
 _ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "->", "→")
 _IGNORES_LOGS = re.compile(r"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect).*log")
@@ -284,7 +285,7 @@ def _conditions(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> list[R
         relations = relations_of(remark, vocabulary.copy())
     except InputError as error:
         # Without its limit, the tuning could reach a rate that the bound does not give.
-        is_range = all(link.sign in _DIRECTIONS for link in remark.links)
+        is_range = all(link.sign in _DIRECTIONS or _SET.match(link.right.text) for link in remark.links)
         if limits_tuning and is_range and any(_variable(side, vocabulary.tuned) for side in remark.sides):
             raise type(error)(f"The condition '{_spelled_chain(remark)}' cannot be read. {error}") from None
         return []
@@ -321,11 +322,27 @@ def _stated_choice(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> dic
     return {name: value if sign == "=" else value.part(f"O({value})")}
 
 
+def _with_ranges_joined(chains: list[Chain], vocabulary: Vocabulary) -> list[Chain]:
+    """k = 1, ..., n as k ∈ {1, ..., n}, where k is tuned. Its commas had cut it into several statements."""
+    result: list[Chain] = []
+    while chains:
+        first, *chains = chains
+        rest = list(itertools.takewhile(lambda chain: not chain.links and not chain.lead, chains))
+        items = [chain.sides[-1].text for chain in (first, *rest)]
+        is_tuned = [link.sign for link in first.links] == ["="] and _variable(first.sides[0], vocabulary.tuned)
+        if is_tuned and r"\dots" in items:
+            members = first.sides[1].part(r"\{" + ",".join(filter(None, items)) + r"\}")
+            link = dataclasses.replace(first.links[0], sign="other", written=r"\in", right=members)
+            first, chains = dataclasses.replace(first, sides=(link.left, members), links=(link,)), chains[len(rest) :]
+        result.append(first)
+    return result
+
+
 def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     """Find and read the bound. Every choice, and everything that is left out, goes into the vocabulary's readings."""
     if not isinstance(text, str):
         return Pasted(read_formula(text, vocabulary))
-    chains = split_chains(require_text(text), vocabulary.macros)
+    chains = _with_ranges_joined(split_chains(require_text(text), vocabulary.macros), vocabulary)
     main = _main(chains, vocabulary)
     others = remarks(text, [chain for chain in chains if chain is not main])
     main = _event_of(main, vocabulary) or main

@@ -39,6 +39,17 @@ def test_the_bound_and_the_claim_of_a_chain(text, claim, sign):
     assert (found.bound, found.claim and str(found.claim), found.claim_sign) == (1 / h + h / n, claim, sign)
 
 
+@pytest.mark.parametrize("members", [r"\{1, 2, 3\}", r"\{1, n, n^2, \dots\}"])
+def test_a_set_of_tunings_that_fills_no_range_is_refused(members):
+    with pytest.raises(InputError, match="cannot be read"):
+        problem(rf"\frac1h + \frac hn, \quad h \in {members}")
+
+
+def test_a_grid_is_not_one_of_whole_numbers():
+    assert not problem(r"h + \frac{1}{nh}, \quad h \in \{1/n, 2/n, \dots, 1\}").integers
+    assert problem(r"h + \frac{n}{h}, \quad h \in \{1, 2, \dots, n\}").integers
+
+
 def test_a_lower_bound_is_refused():
     with pytest.raises(InputError, match="upper bound"):
         problem(r"R \ge \frac1h + \frac hn")
@@ -51,6 +62,12 @@ def test_a_lower_bound_is_refused():
         (r"\min_{h \le n^{1/4}} \frac1h + \frac hn", {}, n ** -sympy.Rational(1, 4)),
         (r"\frac1h + \frac{B h}{n}, \text{ where } B = \sqrt n", {}, n ** -sympy.Rational(1, 4)),
         (r"\frac1h + \frac{t h}{n}, \quad t = 0, \dots, 5", {}, 1 / sqrt(n)),
+        (r"\frac1h + \frac{h}{n^3}, \quad h = 1, \dots, n", {}, 1 / n),
+        (r"\frac1h + \frac{h}{n^3} \text{ for } h = 1, 2, \ldots, n", {}, 1 / n),
+        (r"\frac1h + \frac{h}{n^3}, \quad h = 1, 2, \dots", {}, n ** -sympy.Rational(3, 2)),
+        (r"h + \frac{1}{n^3 h}, \quad h \in \{1/2, 1/4, \dots, 1/n\}", {}, 1 / n),
+        (r"h + \frac{1}{n^3 h}, \quad h \in \{1, 1/2, \dots\}", {}, n ** -sympy.Rational(3, 2)),
+        (r"\frac1h + \frac{h}{n^3}, \quad h = n, \dots, 1", {}, 1 / n),
         (r"\frac1h + h \sum_{t=1}^n \frac1t", {}, sqrt(log(n))),
         (r"\frac{f(x_0) - f^\star}{hn} + h", {}, 1 / sqrt(n)),
         (r"\sum_{j>h} j^{-2s} + \frac hn", {}, n ** (1 / (2 * s) - 1)),

@@ -125,3 +125,10 @@ def test_relations_that_no_values_satisfy_get_no_answer():
     with pytest.raises(InputError, match="No values were found"):
         optimize_rate("1/N", **options)
     assert check_claim("1/N", claim="1/n", **options).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("options", [{}, {"claim": "1"}])
+def test_a_condition_that_the_reader_added_is_named_when_it_cannot_be_met(options):
+    ask = check_claim if options else optimize_rate
+    with pytest.raises(InputError, match=r"No tuning meets.*2\*k <= n is assumed"):
+        ask(r"\log\binom{n}{k}/n + 1/k", tune="k", subject_to="k >= n - 10", **options)

@@ -11,6 +11,7 @@ from besovicl.rates.describe.conditions import Region
 from besovicl.rates.describe.ranges import has_plain_ranges, ranges
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.parameters import Parameters, Undecided, explore
+from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.problem.translate import Translator
 from besovicl.rates.proof.attainment import attains
@@ -81,7 +82,7 @@ def solve_all(problem: Problem, start: Parameters) -> list[Group]:
     outcomes = list(explore(start, functools.partial(_answer, problem)))
     errors = [solution for _, (_, solution) in outcomes if isinstance(solution, InputError)]
     if len(errors) == len(outcomes):
-        raise errors[0]
+        raise errors[0].explained(problem.readings) if isinstance(errors[0], InfeasibleError) else errors[0]
     groups: list[Group] = []
     # Boundaries come last, so that each can join the case on one side of it.
     for parameters, (case, solution) in sorted(outcomes, key=lambda item: sum(0 in s for _, s in item[0].conditions)):

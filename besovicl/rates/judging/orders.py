@@ -111,7 +111,7 @@ def _judged(
         else:
             raise found
     if not judged:
-        raise next(iter(unmet.values()))
+        raise next(iter(unmet.values())).explained(problem.readings)
     return judged, list(unmet)
 
 

@@ -3,14 +3,14 @@
 import abc
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError
-from besovicl.formula import Relation
+from besovicl.formula import Reading, Relation
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.domain import Domain
@@ -41,6 +41,11 @@ class OutsideClassError(InputError):
 
 class InfeasibleError(InputError):
     """In this case of the parameters, the constraints or the assumptions cannot be met."""
+
+    def explained(self, readings: Iterable[Reading]) -> "InfeasibleError":
+        """With the readings that put a formula in the place of a part, as their conditions may be the cause."""
+        replaced = [reading.message for reading in readings if reading.kind in ("order", "value")]
+        return InfeasibleError(" ".join([str(self), *replaced]))
 
 
 def outside_class(term: Expr, reason: str) -> InputError:
