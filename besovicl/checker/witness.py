@@ -1,12 +1,13 @@
 """The numerical witness: hold a rate, or a comparison of orders, against the formulas as they were parsed."""
 
+import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import sympy
 from sympy import Expr
 
 from besovicl._core.records import Check, Evidence, Status
-from besovicl.checker.balls import Point
+from besovicl.checker.balls import Point, UndefinedError
 from besovicl.checker.courses import DRIFT_SIZE, FAR, REACHES, SIZE, Course, Drift, Reach, Reading, Trend
 from besovicl.checker.joint import can_meet_together
 from besovicl.checker.mending import Moves, broken_constraint, directions, last_log, moved
@@ -36,6 +37,7 @@ def _nearby(course: Course, reach: Reach) -> Iterator[Moves]:
     question = course.question
     if course.drift:
         yield from directions(question.tune, sympy.exp(DRIFT_SIZE / 2), 2)
+        yield from directions(question.tune, sympy.sqrt(DRIFT_SIZE), 1)
         return
     yield from directions(
         question.tune, _SLOWEST_FACTOR if reach is FAR else _SLOW_FACTOR, 3 if len(question.tune) < 4 else 2
@@ -71,6 +73,14 @@ def _stays_allowed(course: Course, tuning: Point, moves: Moves, reach: Reach) ->
 
 def _is_positive(course: Course, formula: Expr, tuning: Point, reach: Reach) -> bool:
     return course.evaluator(reach).sign(formula, sympy.S.Zero, course.point(reach, 2, tuning)) == 1
+
+
+def _check_is_positive(course: Course, tuning: Point) -> None:
+    """A tuning of 0 can leave the bound with no value, which is not the same as being out of reach."""
+    for symbol in tuning:
+        with contextlib.suppress(UndefinedError):
+            if course.evaluator(FAR).sign(symbol, sympy.S.Zero, course.point(FAR, 2, tuning)) in (0, -1):
+                raise DisagreementError(f"the tuning of {symbol} is not positive {course}")
 
 
 def kept_drifts(course: Course, condition: Expr) -> Iterator[Course]:
@@ -171,6 +181,7 @@ class Witness:
         reading = self._same_order(course, answer)
         self._allowed(course, answer.choice, reading.reach)
         if reading.trend is Trend.UNKNOWN:
+            _check_is_positive(course, answer.choice)
             return reading
         bound, reach = course.question.bound, reading.reach
         for moves in _nearby(course, reach):

@@ -297,7 +297,8 @@ def test_a_kept_constant_that_may_be_lost_is_stated():
     with pytest.raises(InputError, match="depends on K"):
         optimize_rate("exp(K*T/n)", grow="n,T", assume="T <= n", keep="K")
     assert any("such as 2^K" in note for note in optimize_rate("(1/N + N/n)^K", tune="N", keep="K").notes)
-    assert any("only a lower bound" in note for note in optimize_rate("exp(-K*h*n)/n + h", tune="h", keep="K").notes)
+    unattained = optimize_rate("exp(-N) + M/n + 1/M", tune="N,M", keep="K", subject_to="N <= K*M")
+    assert any("only a lower bound" in note for note in unattained.notes)
     assert not optimize_rate("K/N + N/n", tune="N", keep="K").notes
 
 

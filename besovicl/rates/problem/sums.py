@@ -1,5 +1,6 @@
 """The order of a sum. Terms of one sign add up to the largest of them, while a difference needs a further argument."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -92,10 +93,16 @@ def _total_shares(context: Context, small: Sequence[Expr], large: Sequence[Expr]
         yield share
 
 
+@functools.lru_cache(maxsize=4096)
+def _powers_joined(product: Expr) -> Expr:
+    """With symbolic exponents this is slow, and every case of the parameters asks for the same products."""
+    return sympy.powsimp(product)
+
+
 def _least_share(context: Context, small: Expr, large: Sequence[Expr]) -> Share | None:
     found = []
     for term in dict.fromkeys(large):
-        for share in _shares(context, sympy.powsimp(small / term), _MAX_CHAINED_RELATIONS):
+        for share in _shares(context, _powers_joined(small / term), _MAX_CHAINED_RELATIONS):
             if share[0] == 0:
                 return share
             found.append(share)
@@ -114,7 +121,7 @@ def _shares(context: Context, quotient: Expr, depth: int) -> Iterator[Share]:
         return
     for relation, ratio in _known_ratios(context) if depth else ():
         for power in _cancelling_powers(context, quotient, ratio):
-            rest = sympy.powsimp(quotient * sympy.Mul(*(base ** (-own * power) for base, own in _powers(ratio))))
+            rest = _powers_joined(quotient * sympy.Mul(*(base ** (-own * power) for base, own in _powers(ratio))))
             for share, used in _shares(context, rest, depth - 1):
                 if share == 0:
                     yield share, ()

@@ -37,6 +37,8 @@ def extrema(model: Model, choice: Choice) -> list[Expr]:
 def regimes(model: Model, domain: Domain, choice: Choice, node: Expr) -> Iterator[tuple[Domain, Choice]]:
     """Take each argument of a min or max on its own, knowing that it is the least or the greatest."""
     translator = Translator(model.problem, model.domain)
+    if () in translator.order(node):  # No regime would be left, and anything would hold in all of them.
+        raise InputError("A tuning must be positive.")
     for value in node.args:
         ratio = forms.quotient(translator.order(value), translator.order(node))
         bounded = ratio if isinstance(node, sympy.Min) else forms.reciprocal(ratio)

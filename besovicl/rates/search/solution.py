@@ -28,6 +28,7 @@ from besovicl.rates.problem.translate import Translator, domain_of
 from besovicl.rates.proof.attainment import Choice, attains, gives_kept_factors
 from besovicl.rates.proof.certificate import Proof, common_limits, is_impossible
 from besovicl.rates.proof.crossing import Consequence, given
+from besovicl.rates.proof.kept import may_stall, stalled
 from besovicl.rates.proof.pieces import at_tuning
 from besovicl.rates.proof.rescaling import inequalities_to_rescale
 from besovicl.rates.search.binding import with_one_bound
@@ -80,9 +81,11 @@ class Solution:
         needs = [f"while {format_rate(ratio)} is below some constant" for ratio in ratios if ratio not in said]
         needs += [f"if {format_rate(relation.to_sympy())}" for relation in self.conditions]
         notes = [*self.model.notes, *(f"The constraints can be met only {need}, so that is assumed." for need in needs)]
+        kept = _kept_names(self.model)
         if not gives_kept_factors(self.model, self.choice, self.rate):
-            kept = " and ".join(map(str, self.model.problem.keep))
             notes.append(f"The factor in {kept} is only a lower bound: no tuning was proved to attain it.")
+        if (function := may_stall(self.model, self.choice)) is not None:
+            notes.append(f"Logarithms of {kept} are not followed where {format_rate(function)} stays bounded.")
         return tuple(notes)
 
     @property
@@ -94,6 +97,10 @@ class Solution:
         reasons = tuple(node.derivation for node in self.requirements)
         model, conditions = self.model, self.model.domain.parameters.conditions
         return Proof(conditions, self.requires, model.focus, derivations, reasons, model.exponentiate)
+
+
+def _kept_names(model: Model) -> str:
+    return " and ".join(map(str, model.problem.keep))
 
 
 def _descend(domain: Domain, branch: Branch, order: tuple[Atom, ...] | None) -> Descent:
@@ -132,7 +139,13 @@ def solve_case(problem: Problem, parameters: Parameters) -> Solution:
     needed = conditions(problem, model.domain, model.constraints)
     if requires := _requirements(model):
         model = build_model(problem, domain_of(problem, parameters, [node.value for node in requires]))
-    return dataclasses.replace(_solve_with_any_reading(model, requires), conditions=needed)
+    solution = _solve_with_any_reading(model, requires)
+    if (function := stalled(solution.model, solution.choice)) is not None:
+        raise UncertifiedError(
+            f"At the best tuning {format_rate(function)} stays bounded, so logarithms of {_kept_names(model)} may "
+            "change the rate. To follow them, name that in grow or shrink in place of keep."
+        )
+    return dataclasses.replace(solution, conditions=needed)
 
 
 def _solve_with_any_reading(model: Model, requires: tuple[Consequence, ...]) -> Solution:
@@ -186,11 +199,14 @@ def _solve_model(model: Model, requires: tuple[Consequence, ...]) -> Solution:
         raise UncertifiedError(
             "No best tuning was found: nothing in the bound was seen to stop it from falling below every power. "
             "Add the term or the constraint that limits the tuning."
+            + (f" If {_kept_names(model)} limits it, name that in grow in place of keep." if model.problem.keep else "")
         )
     advice = "Give numbers for the parameters, tie the growing variables together, or simplify the logs."
     if inequalities_to_rescale(model):
         advice += " The constants in the constraints may also be in the way; where they do not matter, write <~."
     least = format_rate(rate_expression(domain, forms.simplified(domain, forms.without_constants(best))))
+    if model.problem.keep:
+        least += f" (up to factors in {_kept_names(model)})"
     raise UncertifiedError(f"No tuning does better than {least}, but none was proved to attain that. {advice}")
 
 

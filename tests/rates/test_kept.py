@@ -1,0 +1,56 @@
+"""Kept constants that a logarithm or an exponential hides, and tunings that are not positive."""
+
+import pytest
+import sympy
+
+from besovicl import InputError, check_claim, optimize_rate
+from besovicl.checker.question import Answer, Question
+from besovicl.checker.witness import DisagreementError, Witness, sample_courses
+from tests.rates.checks import same
+
+STALLED = [
+    ("N/n", ["N*log(N) >= K"], "K/(n*log(K))"),
+    ("N/n + sqrt(log(K/N))/n", ["N <= 1"], "sqrt(log(K))/n"),
+    ("N/(n*log(N)) + K/(N*n)", [], "sqrt(K/log(K))/n"),
+    ("1/(n*N)", ["exp(N) <= K"], "1/(n*log(K))"),
+    ("exp(N)/(K*n) + 1/(N*n)", [], "1/(n*log(K))"),
+]
+
+
+@pytest.mark.parametrize(("bound", "limits", "rate"), STALLED)
+def test_a_logarithm_that_kept_constants_alone_set_is_refused_and_the_advice_works(bound, limits, rate):
+    options = {"tune": "N", "subject_to": limits, "assume": "K >= 3"}
+    with pytest.raises(InputError, match="name that in grow"):
+        optimize_rate(bound, keep="K", **options)
+    assert check_claim(bound, claim=rate, keep="K", **options).verdict == "inconclusive"
+    assert same(optimize_rate(bound, grow=["n", "K"], **options).rate, rate)
+
+
+@pytest.mark.parametrize(("bound", "rate"), [("K*log(N)/n", "K/n"), ("N*log(N)/n + K/N", "sqrt(K*log(n)/n)")])
+def test_a_logarithm_that_hides_nothing_keeps_its_rate(bound, rate):
+    result = optimize_rate(bound, tune="N", keep="K")
+    assert same(result.rate, rate)
+    assert not any("not followed" in note for note in result.notes)
+
+
+def test_a_logarithm_that_may_hide_a_kept_constant_is_noted():
+    result = optimize_rate("log(K*T/n)^(1/10)/n", grow=["n", "T"], assume="T >= n", keep="K")
+    assert any("Logarithms of K are not followed" in note for note in result.notes)
+
+
+def test_a_lower_bound_in_a_refusal_leaves_kept_constants_open():
+    with pytest.raises(InputError, match="up to factors in K"):
+        optimize_rate("1/(n*log(N)) + N/(K*n)", tune="N", keep="K")
+
+
+def test_a_minimum_with_zero_is_no_tuning():
+    result = optimize_rate("exp(N)/n + 1/N + 1/M", tune=["N", "M"], subject_to="N >= M + log(n)/2")
+    assert result.choice["M"].subs(result.grow[0], 10**9) > 0
+
+
+def test_the_witness_rejects_a_tuning_of_zero():
+    n, m = sympy.symbols("n m", positive=True)
+    question = Question(1 / m + m / n, tune=(m,), grow=(n,))
+    answer = Answer(sympy.true, 1 / sympy.sqrt(n), {m: sympy.Min(0, sympy.sqrt(n), evaluate=False)})
+    with pytest.raises(DisagreementError, match="not positive"):
+        Witness().confirm_answer(answer, sample_courses(question, sympy.true, []))
