@@ -27,6 +27,7 @@ from besovicl.checker.certificates.signs import UnprovedError
 from besovicl.checker.question import Question
 from besovicl.checker.witness import NAME, DisagreementError, Witness, sample_courses
 from besovicl.formula import Relation
+from besovicl.rates.caveats import CAVEATS, caveats_of, with_caveats, without_caveats
 from besovicl.rates.problem.statement import read_problem
 from besovicl.rates.records import ByName, Case, Constants, Weights
 from besovicl.rates.results.lines import Line, Listed, labelled, witness_lines
@@ -48,6 +49,8 @@ class Verification(Listed):
         What the file states: the bound, the rate, and the roles, assumptions and constraints.
     checks
         What ran: the "small checker" or the "full proof", and the "numerical witness". A failure is the last.
+    caveats
+        ``up_to_logs`` and ``upper_bound_only``, where the result that was saved had them.
     """
 
     valid: bool
@@ -55,6 +58,7 @@ class Verification(Listed):
     rate: str
     given: tuple[str, ...]
     checks: tuple[Check, ...]
+    caveats: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.valid
@@ -65,7 +69,10 @@ class Verification(Listed):
             yield from labelled("Given", self.given)
             yield "Rate", self.rate
         yield from witness_lines(self.checks)
-        if self.valid:
+        if self.valid and self.caveats:
+            yield "Certificate", "verified for the bound above, up to constants, with these caveats."
+            yield from labelled("Caveat", [CAVEATS[name] for name in self.caveats])
+        elif self.valid:
             yield "Certificate", "verified: the rate is optimal for this bound, up to constants."
         else:
             yield "Certificate", "false: it does not prove this rate."
@@ -131,7 +138,7 @@ def save_certificate(result: RateResult, path: str | os.PathLike[str]) -> None:
     statement = _statement(result._question)
     cases = [_saved_case(case) for case in _solved(statement)[1]]
     document = dataclasses.replace(statement, rate=stated_rate(cases), cases=cases)
-    write_atomically(file, document.to_json().encode())
+    write_atomically(file, with_caveats(document, caveats_of(result)).encode())
 
 
 def _small_check(document: Document) -> Iterator[Check]:
@@ -254,6 +261,7 @@ def verify_certificate(path: str | os.PathLike[str]) -> Verification:
     with require_path("path", path).open("rb") as file:
         data = file.read(MOST_BYTES + 1)
     try:
+        data, caveats = without_caveats(data)
         document = read_document(data)
     except MalformedError as error:
         return Verification(False, "", "", (), (Check(_CONTENTS, Status.FAILS, Evidence.PROOF, str(error)),))
@@ -267,4 +275,4 @@ def verify_certificate(path: str | os.PathLike[str]) -> Verification:
     named = "; ".join(f"{role} {', '.join(names)}" for role, names in roles.items() if names)
     valid = all(check.status is not Status.FAILS for check in checks)
     given = (named, *document.assume, *document.subject_to, *(_logs_of_parameters(document) if valid else ()))
-    return Verification(valid, document.bound, document.rate, given, tuple(checks))
+    return Verification(valid, document.bound, document.rate, given, tuple(checks), caveats)

@@ -160,7 +160,7 @@ def test_a_certificate_is_for_the_bound_that_it_shows(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[1]", '{"format": "besovicl.rate"}', json.dumps(CERTIFICATE | {"format_version": 2})]
+    "text", ["", "[1]", '{"format": "besovicl.rate"}', json.dumps(CERTIFICATE | {"format_version": 3})]
 )
 def test_another_file_is_bad_input_and_not_a_verdict(tmp_path, text):
     (tmp_path / "other.json").write_text(text)

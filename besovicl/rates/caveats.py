@@ -1,0 +1,45 @@
+"""What a certificate's bound hides of the bound that was typed. Format 2 is format 1 with a list of these."""
+
+import json
+from collections.abc import Iterable
+
+from besovicl._core.errors import InputError
+from besovicl.checker.certificates.document import FORMAT, FORMAT_VERSION, MOST_BYTES, Document, MalformedError
+from besovicl.rates.results.rate import RateResult
+
+VERSION_WITH_CAVEATS = 2
+# Each by the attribute of a result that calls for it.
+CAVEATS = {
+    "up_to_logs": "The bound that was typed hides logarithms, so its rate is this one only up to logarithms.",
+    "upper_bound_only": "This bound stands in for a smaller one that was typed, whose own rate may be lower.",
+}
+
+
+def caveats_of(result: RateResult) -> list[str]:
+    return [name for name in CAVEATS if getattr(result, name)]
+
+
+def with_caveats(document: Document, caveats: Iterable[str]) -> str:
+    """The file's text. One with no caveat keeps format 1, which every release reads."""
+    if not (names := list(caveats)):
+        return document.to_json()
+    content = json.loads(document.to_json()) | {"format_version": VERSION_WITH_CAVEATS, "caveats": names}
+    return json.dumps(content, indent=2) + "\n"
+
+
+def without_caveats(data: bytes) -> tuple[bytes, tuple[str, ...]]:
+    """A file in format 1, and its caveats. What is no certificate is left for `read_document` to refuse."""
+    try:
+        content = json.loads(data) if len(data) <= MOST_BYTES else None
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        return data, ()
+    if content.get("format_version") == FORMAT_VERSION:
+        return data, ()
+    if content.get("format_version") != VERSION_WITH_CAVEATS:
+        raise InputError(f"This release reads formats up to version {VERSION_WITH_CAVEATS}. Upgrade besovicl.")
+    names = content.pop("caveats", None)
+    if not isinstance(names, list) or not all(isinstance(name, str) and name in CAVEATS for name in names):
+        raise MalformedError(f"The field 'caveats' must be a list of some of {', '.join(CAVEATS)}.")
+    return json.dumps(content | {"format_version": FORMAT_VERSION}).encode(), tuple(names)
