@@ -13,6 +13,7 @@ from besovicl.formula.macros import Macros
 from besovicl.formula.names import BARE_WORDS, FUNCTIONS, GREEK
 from besovicl.formula.source import MAX_DISPLAY, Source, require_text
 from besovicl.formula.spans import TOKEN, inside, subscripts_first
+from besovicl.formula.spelling import spelled
 from besovicl.formula.tex import Atom, is_command_word, joined, without_comments
 
 MAX_BARS = 300
@@ -71,6 +72,8 @@ class Chain:
         Its offset in the text as it was given.
     factors
         Each piece that follows a wide space or a line break with no sign between, and so multiplies what precedes it.
+    follows_comma
+        Whether a comma alone parts it from the statement before, as in a list.
     """
 
     sides: tuple[Source, ...]
@@ -78,6 +81,15 @@ class Chain:
     lead: str = ""
     position: int = 0
     factors: tuple[Source, ...] = ()
+    follows_comma: bool = False
+
+    @property
+    def spelled(self) -> str:
+        """Its mathematics, as messages quote it."""
+        pieces = [spelled(self.sides[0])]
+        for link in self.links:
+            pieces += [spelled(Source(link.written, latex=True)), spelled(link.right)]
+        return " ".join(pieces).strip()
 
     def __str__(self) -> str:
         pieces = [self.lead, self.sides[0].text]
@@ -261,7 +273,8 @@ def _chain(statement: _Stretch, text: str, captions: dict[int, str], latex: bool
             links.append(Link(sides[-2], RELATIONS[sign.text], sides[-1], sign.position, sign.text, *marks))
     factors = tuple(_side(row, "", latex, is_latex) for row in statement.factors)
     position = statement.row[0].position if statement.row else 0
-    return Chain(tuple(sides), tuple(links), statement.lead, position, factors)
+    follows_comma = [atom.text for atom in statement.separators] == [","]
+    return Chain(tuple(sides), tuple(links), statement.lead, position, factors, follows_comma)
 
 
 def _unescaped(entity: re.Match[str]) -> str:

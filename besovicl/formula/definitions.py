@@ -5,7 +5,7 @@ import reprlib
 from dataclasses import dataclass
 
 from besovicl._core.errors import InputError
-from besovicl.formula import opaque, spans
+from besovicl.formula import opaque, prose, spans
 from besovicl.formula.chains import Link, split_chains
 from besovicl.formula.macros import Macros
 from besovicl.formula.names import canonical_name
@@ -94,5 +94,7 @@ def read_definitions(text: object, macros: Macros) -> list[Definition]:
             continue
         if len(chain.links) != 1 or chain.links[0].sign not in _SIGNS or not all(side.text for side in chain.sides):
             raise InputError(f"Expected a definition, such as 'N(x) = x^(-p)' or 'B <= n'; got {reprlib.repr(text)}.")
+        if found and (prose.qualifies(chain.lead) or chain.lead.startswith("for")):
+            raise InputError(f"A definition holds everywhere, so '{chain}' is not read. Take it out, or assume it.")
         found.append(definition_of(chain.links[0]))
     return found

@@ -320,7 +320,9 @@ class Interpreter:
             self.note(Reading("value", text, f"{text} is {shown}.{proviso}"))
             return value.expression
         for ends in assumed:
-            if ends.sign == "<~" and not ends.left.is_number and not limits and self.varies(ends.right - ends.left):
+            may_meet = ends.sign == "<~" and not ends.left.is_number and self.varies(ends.right - ends.left)
+            # Where the ratio of the ends has a limit, the order already allows for it.
+            if may_meet and not limits and self.growth.trend(ends.right / ends.left) != 0:
                 proviso += f" That holds while {format_rate(ends.left)} <= {format_rate(ends.right / 2)}."
         self.note(Reading("order", text, f"{text} is replaced by its order, {shown}.{proviso}"))
         return self.estimates.marked(value.expression, Estimate(f"The order of {text}"))

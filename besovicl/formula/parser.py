@@ -12,12 +12,12 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError
 from besovicl._core.fractions import as_fraction
-from besovicl.formula import marks, opaque, spans
+from besovicl.formula import marks, opaque, prose, spans
 from besovicl.formula.chains import Chain, Link, split_chains
+from besovicl.formula.lists import distributed
 from besovicl.formula.macros import Macros
 from besovicl.formula.meaning import Interpreter
 from besovicl.formula.names import FUNCTIONS, canonical_name
-from besovicl.formula.prose import opens_remark
 from besovicl.formula.results import Formula, Reading, Relation
 from besovicl.formula.source import Source, require_text
 from besovicl.formula.symbols import names_in
@@ -51,7 +51,14 @@ def _formula(source: Source, vocabulary: Vocabulary, hidden: Expr | None) -> For
 def _range(limits: Source, vocabulary: Vocabulary) -> list[Relation]:
     """The constraints in the subscript of a minimum."""
     text = _LISTED.sub(r"\1\\in\\{\2\\}", limits.text.replace("...", r"\dots"))
-    chains = split_chains(text, latex=limits.latex)
+    return _all_relations(distributed(split_chains(text, latex=limits.latex), vocabulary), vocabulary)
+
+
+def _all_relations(chains: list[Chain], vocabulary: Vocabulary) -> list[Relation]:
+    """The relations of statements that hold together."""
+    for index, chain in enumerate(chains):
+        if prose.is_alternative(chain.lead) or (index and prose.qualifies(chain.lead)):
+            raise InputError(f"'{chain}' is not read. Give relations that all hold, one case at a time.")
     return [relation for chain in chains for relation in relations_of(chain, vocabulary)]
 
 
@@ -65,9 +72,9 @@ def remarks(text: str, chains: list[Chain]) -> list[Chain]:
         side = chain.sides[0]
         # As in 'for all t = 1, 2, ..., T' or 'for all m, n > 0'.
         is_listed = (has_dots or has_condition) and len(side.text) <= _LONGEST_LISTED and "+" not in side.text
-        if side.text and not chain.links and not opens_remark(chain.lead) and not is_listed:
+        if side.text and not chain.links and not prose.opens_remark(chain.lead) and not is_listed:
             raise Source(text).refusal(chain.position, "Expected one formula. Decimals use a point.")
-        has_condition = has_condition or opens_remark(chain.lead)
+        has_condition = has_condition or prose.opens_remark(chain.lead)
     return chains
 
 
@@ -321,6 +328,8 @@ def relations_of(chain: Chain, vocabulary: Vocabulary) -> list[Relation]:
             continue
         if link.sign == "other":
             raise InputError(f"Expected a comparison such as <= or ≲; got {reprlib.repr(link.written)}.")
+        if reason := marks.qualification(link):
+            raise InputError(f"'{chain.spelled}' is no plain comparison. {reason}")
         if link.right.text == r"\infty" and link.sign in ("<", "<="):
             continue
         left, right = (_formula(side, vocabulary, None) for side in (link.left, link.right))
@@ -345,7 +354,7 @@ def parse_relations(text: object, vocabulary: Vocabulary | None = None) -> list[
     Parameters
     ----------
     text
-        Plain text, LaTeX or a SymPy relation. ``h ∈ (0, 1]`` gives two relations.
+        Plain text, LaTeX or a SymPy relation. ``h ∈ (0, 1]`` gives two relations, and so does ``h, g ≤ 1``.
     vocabulary
         The variables, macros and definitions.
 
@@ -361,7 +370,7 @@ def parse_relations(text: object, vocabulary: Vocabulary | None = None) -> list[
     vocabulary = vocabulary or Vocabulary()
     if isinstance(text, sympy.Rel) and text.rel_op != "!=":
         return [_relation(vocabulary.adopt(text.lhs), text.rel_op.replace("==", "="), vocabulary.adopt(text.rhs))]
-    chains = split_chains(require_text(text), vocabulary.macros)
+    chains = distributed(split_chains(require_text(text), vocabulary.macros), vocabulary)
     if not all(chain.links and all(side.text for side in chain.sides) for chain in chains):
         raise InputError(f"Expected a comparison, such as 'alpha > 0' or '2 <= N <= n'; got {reprlib.repr(text)}.")
-    return [relation for chain in chains for relation in relations_of(chain, vocabulary)]
+    return _all_relations(chains, vocabulary)

@@ -13,6 +13,7 @@ OPENERS = frozenset([
     "when", "whenever", "where", "which", "whp", "with", "yields", "gives", "unless", "except", "while", "but",
 ])  # fmt: skip
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
+_ALTERNATIVE = re.compile(r"(?i)\b(?:or|either|unless|except|not|neither|nor|outside)\b")
 _MARK = "\\text{"
 
 
@@ -39,6 +40,16 @@ def unspaced(text: str) -> str:
 def opens_remark(text: str) -> bool:
     first = text.lower().split()[0] if text.split() else ""
     return first.strip(",:") in OPENERS or first.startswith("(") or bool(_ABBREVIATION.match(first))
+
+
+def is_alternative(text: str) -> bool:
+    """Whether these words deny the statement after them, or offer it as one case of several."""
+    return bool(_ALTERNATIVE.search(text))
+
+
+def qualifies(text: str) -> bool:
+    """Whether these words do more than add the statement after them to those before, as 'if' and 'or' do."""
+    return is_alternative(text) or bool(re.search(r"(?i)\b(?:if|when|whenever|implies|provided)\b", text))
 
 
 def is_prose(text: str, *, in_text_mode: bool) -> bool:

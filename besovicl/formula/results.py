@@ -36,7 +36,8 @@ class Reading:
     ----------
     kind
         ``constant``, ``growing``, ``product``, ``subscript``, ``order``, ``value``, ``definition``, ``dropped``,
-        ``minimum``, ``chain``, ``soft`` or ``spelling``.
+        ``minimum``, ``chain``, ``soft`` or ``spelling``; or, for a side of a chain that is not judged, ``before`` or
+        ``unused``.
     text
         The piece of the formula that it is about.
     message

@@ -16,6 +16,7 @@ _SIGNS = {
     r"\sum": "∑", r"\prod": "∏", r"\int": "∫", r"\infty": "∞", r"\nabla": "∇", r"\partial": "∂", r"\sqrt": "√",
     r"\in": "∈", r"\le": "≤", r"\leq": "≤", r"\ge": "≥", r"\geq": "≥", r"\sim": "∼", r"\vee": "∨", r"\wedge": "∧",
     r"\lesssim": "≲", r"\gtrsim": "≳", r"\asymp": "≍", r"\to": "→",
+    r"\ll": "≪", r"\gg": "≫", r"\ne": "≠", r"\neq": "≠", r"\notin": "∉", r"\lessapprox": "⪅", r"\prec": "≺",
     r"\dots": "…", r"\ln": "log ", r"\,": "", "~": "", " ": "", "`": "",
 }  # fmt: skip
 _ACCENTS = {r"\hat": "\u0302", r"\tilde": "\u0303", r"\bar": "\u0304", r"\dot": "\u0307", r"\vec": "\u20d7"}

@@ -25,7 +25,7 @@ TRADE_OFF = h + 1 / (n * h)
         (r"h + \frac{1}{n^2 h} \\ n", "read as a factor"),
         (r"h + \frac{1}{nh} \lesssim n^{-2/3} \le 1", "n^{-2/3}, which stands between"),
         (r"h + \frac{1}{nh} \ll 1", "read as ≲"),
-        (r"h + \frac{1}{nh} \quad \text{unless } h \ge 1", "left out"),
+        (r"h + \frac{1}{nh} \quad \text{so } h \ge 1", "left out"),
         (r"\&#124;x_n\&#124; &lt; h + \frac{1}{nh} &lt; 1", "taken as the bound"),
     ],
 )

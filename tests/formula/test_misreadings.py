@@ -92,7 +92,7 @@ def test_a_label_that_is_also_a_constant_can_be_kept():
         (r"\quad \text{provided } C \le nh^4", [(C, n * h**4)]),
         (r"\quad \text{as } nh^4 \to \infty", [(1, n * h**4)]),
         (r"\quad (nh^3 \to 0)", [(n * h**3, 1)]),
-        (r"\quad \text{as } h \to 0", []),
+        (r"\quad \text{as } h \to 0", [(h, 1)]),
         (r", \quad V \le h^2", []),
         (r"\quad \text{for all } |x - y| \le h", []),
     ],
