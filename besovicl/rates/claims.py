@@ -10,6 +10,7 @@ from sympy import Expr
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import Macros, Polylog, canonical_name, mentions, replace, split_chains
 from besovicl.formula.printing import format_rate
+from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
 from besovicl.rates.judging.orders import judge_order, unjudged, with_verdict
@@ -185,6 +186,22 @@ def _with_growth_hint(problem: Problem, result: ClaimResult) -> ClaimResult:
     return dataclasses.replace(result, notes=(*result.notes, note))
 
 
+def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) -> ClaimResult:
+    """A verdict is about the limit. At one size, a constraint may rule out the tuning that it rests on."""
+    if not sizes:
+        return result
+    shown = ", ".join(f"{symbol} = {format_rate(value)}" for symbol, value in sizes.items())
+    if result.verdict in _HOLDS and any(note.startswith(PROVISO) for note in result.notes):
+        tuning = {**result.best_choice, **result.choice}
+        tuned = problem.substituted({symbol: tuning.get(symbol.name, symbol) for symbol in problem.tune})
+        gaps = (replace(limit.right - limit.left, sizes) for limit in tuned.subject_to)
+        if not all(gap.is_nonnegative for gap in gaps):
+            detail = f"At {shown} the tuning was not shown to be allowed. Where it is: {result.detail}"
+            return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+    note = f"The verdict is on the claim as the variables go on, and not on its value at {shown}."
+    return dataclasses.replace(result, notes=(*result.notes, note))
+
+
 def referee(
     problem: Problem,
     claim: object,
@@ -196,7 +213,7 @@ def referee(
 ) -> ClaimResult:
     """Read a claim about a problem and judge it."""
     claimed = read_claimed(problem, claim, choice)
-    narrowed, values, _ = specialised(problem, at or {})
+    narrowed, values, sizes = specialised(problem, at or {})
     claimed = dataclasses.replace(
         claimed,
         expression=replace(claimed.expression, values),
@@ -205,6 +222,7 @@ def referee(
     )
     result = _without_supposed_growth(problem, _judged(narrowed, claimed, refusal, exact))
     result = _from_below(problem, claimed, result, exact)
+    result = _at_size(narrowed, result, sizes)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result
     variables = {"tuned": narrowed.tune, "growing": narrowed.grow, "shrinking": narrowed.shrink}
     return dataclasses.replace(
@@ -219,7 +237,7 @@ def referee(
 
 def states_claim(request: Request) -> bool:
     """Whether the bound's chain ends in something that can be read as a claim."""
-    problem, _ = request.read_at_any_size()
+    problem = _left_side_as_bound(request) or request.read_at_any_size()[0]
     try:
         read_claimed(problem, None, {})
     except InputError:
@@ -298,6 +316,15 @@ def check_claim(
     does-not-follow
     """
     request = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros)
-    of_two_sides = _left_side_as_bound(request) if claim is None else None
+    of_two_sides = _left_side_as_bound(request)
+    if of_two_sides and claim is not None and of_two_sides.claim_sign.startswith(">"):
+        raise InputError("The chain states a lower bound, and a claim is given too. Give one or the other.")
     problem, refusal = (of_two_sides, None) if of_two_sides else request.read_at_any_size()
-    return referee(problem, claim, choice, at, exact=exact, refusal=refusal)
+    result = referee(problem, claim, choice, at, exact=exact, refusal=refusal)
+    unread = [reading.text for reading in problem.readings if reading.kind == "before"]
+    if unread and problem.claim is None and result.claim == result.bound:
+        raise InputError(
+            f"{unread[-1]} is read as a label, so the claim would be compared with itself. If that side is the bound, "
+            "give it alone."
+        )
+    return result

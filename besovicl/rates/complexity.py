@@ -8,20 +8,24 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError
-from besovicl.formula import Formula, Macros, Relation, parse_name, read_formula, split_chains
+from besovicl.formula import Macros, Relation, canonical_name, parse_name, read_formula, split_chains
 from besovicl.formula.printing import format_rate
+from besovicl.rates.accuracy import DEFAULT_TARGET, with_target
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
-from besovicl.rates.judging.reading import read_claimed
+from besovicl.rates.exact.optimum import holds_in_the_end
+from besovicl.rates.judging.orders import with_verdict
+from besovicl.rates.judging.reading import Claimed, read_claimed, read_tuning
 from besovicl.rates.optimize import at_size
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import ByName, Goal
+from besovicl.rates.referee.judgement import Verdict
 from besovicl.rates.request import Request, listed
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.targets import for_size, least_order, vanishes, without_main_term
 
-_DEFAULT_TARGET = "epsilon"
+_HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
 
 
 def _names(items: Items, macros: Macros) -> list[str]:
@@ -29,47 +33,18 @@ def _names(items: Items, macros: Macros) -> list[str]:
     return [parse_name(piece, macros) for piece in pieces]
 
 
-def _target(problem: Problem, target: object) -> Formula:
-    given = target if target is not None else problem.claim or _DEFAULT_TARGET
-    formula = read_formula(given, problem.vocabulary())
-    value = formula.expression
-    if value.has(*problem.tune) or not value.free_symbols:
-        raise InputError(
-            f"The target is an accuracy that tends to 0, such as epsilon or epsilon^2; got {format_rate(value)}."
-        )
-    if problem.claim is None and value.free_symbols.isdisjoint((problem.bound / value).free_symbols):
-        raise InputError(
-            f"The bound is read as {format_rate(problem.bound)}, a multiple of the target. Where both sides hold "
-            f"{problem.tune[0]}, divide so that only one does."
-        )
-    if target is None:
-        _check_implied_target(problem, formula)
-    return formula
-
-
-def _check_implied_target(problem: Problem, target: Formula) -> None:
-    """Refuse a target that was not given, where the text does not bear it out."""
-    accuracy = target.expression
-    size, shown = problem.tune[0], format_rate(accuracy)
-    is_exact = problem.exact and target.exact and "~" not in problem.claim_sign
-    fixed, varying = problem.bound.as_independent(*problem.tune, as_Add=True)
-    if problem.claim is None:
-        if any(term.has(size) and term.has(accuracy) for term in sympy.Add.make_args(varying)):
-            raise InputError(
-                f"{shown} is in the bound beside {size}, so it may not be the accuracy to reach. Give the target, such "
-                f"as delta for a probability."
-            )
-    elif problem.claim_sign.startswith(">"):
-        raise InputError(f"The chain bounds the formula from below. To find the least {size}, write 'bound <= target'.")
-    elif is_exact and varying.is_positive and _uses_up(fixed, accuracy):
-        raise InputError(
-            f"No {size} brings the bound to {shown}: the term {format_rate(fixed)} is at least that. To reach a "
-            "multiple of the target, write ≲."
-        )
-
-
-def _uses_up(term: Expr, accuracy: Expr) -> bool:
-    return bool((term / accuracy - 1).is_nonnegative)
+def _with_stated_tuning(problem: Problem) -> Problem:
+    """A tuning that the text states is kept to, so the size is the least one with that tuning."""
+    size = canonical_name(problem.tune[0].name)
+    stated = {name: value for name, value in problem.stated_choice.items() if name != size}
+    values, readings, is_exact = read_tuning(problem, stated)
+    limits = [Relation(symbol, "=" if is_exact else "~", value) for symbol, value in values.items()]
+    return dataclasses.replace(
+        problem,
+        subject_to=(*problem.subject_to, *limits),
+        readings=(*problem.readings, *readings),
+        stated_choice={name: value for name, value in problem.stated_choice.items() if name == size},
+    )
 
 
 def inverted(request: Request, target: object, solve_for: object) -> Problem:
@@ -91,12 +66,14 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
         macros=macros,
         assume=[*listed(request.assume), *(f"{item} > 0" for item in idle)],
     ).read()
-    wanted, size = _target(problem, target), problem.tune[0]
-    accuracy = wanted.expression
+    problem, wanted = with_target(problem, request.bound, target)
+    size, accuracy = problem.tune[0], wanted.expression
     used = accuracy.free_symbols.union(problem.bound.free_symbols, *(item.symbols for item in problem.subject_to))
     shrink = [symbol for symbol in problem.shrink if symbol in used]
     if accuracy.free_symbols.isdisjoint([*shrink, *problem.grow]):
         shrink += _accuracy_symbols(accuracy, problem)
+    elif (usual := problem.vocabulary().symbol(DEFAULT_TARGET)) not in (*problem.variables, *problem.keep):
+        shrink += [usual] if vanishes(accuracy, [usual]) else []
     is_idle = [fact for fact in problem.assume if fact.left == 0 and fact.right in problem.scales]
     used = used.union(*(fact.symbols for fact in problem.assume if fact not in is_idle))
     used |= {
@@ -107,7 +84,7 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
             f"'{unused[0]}' is named in grow, but is in neither the bound nor the target as they were read."
         )
     assume = tuple(fact for fact in problem.assume if fact not in is_idle)
-    problem = dataclasses.replace(problem, shrink=tuple(shrink), assume=assume)
+    problem = _with_stated_tuning(dataclasses.replace(problem, shrink=tuple(shrink), assume=assume))
     hides_factor = "~" in problem.claim_sign and target is None
     if not hides_factor:
         problem, accuracy = without_main_term(problem, wanted)
@@ -130,7 +107,7 @@ def _accuracy_symbols(accuracy: Expr, problem: Problem) -> list[Expr]:
     in_exponents = set().union(*(power.exp.free_symbols for power in accuracy.atoms(sympy.Pow, sympy.exp)))
     candidates = accuracy.free_symbols - in_exponents - set(problem.keep)
     if len(candidates) > 1:
-        candidates &= {problem.vocabulary().symbol(_DEFAULT_TARGET)}
+        candidates &= {problem.vocabulary().symbol(DEFAULT_TARGET)}
     if len(candidates) != 1:
         raise InputError(f"Name in shrink the symbol of the target {format_rate(accuracy)} that tends to 0.")
     return list(candidates)
@@ -138,10 +115,13 @@ def _accuracy_symbols(accuracy: Expr, problem: Problem) -> list[Expr]:
 
 def _fixed_accuracy(problem: Problem) -> list[str]:
     """With the target δ, the answer for exp(-nε²) is log(1/δ), and its reader will miss the ε."""
-    accuracy = problem.vocabulary().symbol(_DEFAULT_TARGET)
-    if accuracy not in problem.symbols or accuracy in (*problem.variables, *problem.keep):
-        return []
-    return [f"{accuracy} is taken as a constant. To see how the answer depends on it, name it in shrink."]
+    target = problem.subject_to[-1].right
+    factors = target.free_symbols if target.free_symbols.isdisjoint(problem.shrink) else set()
+    accuracies = {problem.vocabulary().symbol(DEFAULT_TARGET), *(item for item in factors if vanishes(target, [item]))}
+    return [
+        f"{accuracy} is taken as a constant. To see how the answer depends on it, name it in shrink."
+        for accuracy in sorted(accuracies & problem.symbols - {*problem.variables, *problem.keep}, key=str)
+    ]
 
 
 def _least_size(problem: Problem, values: Mapping[str, object]) -> RateResult:
@@ -188,14 +168,32 @@ def _least_size(problem: Problem, values: Mapping[str, object]) -> RateResult:
     )
 
 
-def _sufficient_size(claim: object, problem: Problem) -> object:
-    """The right side of 'n ≳ ...', which is how papers say that a size is enough."""
+def _sufficient_size(claim: object, problem: Problem) -> tuple[object, bool]:
+    """The right side of 'n ≳ ...', which is how papers say that a size is enough; and whether the sign is exact."""
     chains = split_chains(claim, problem.vocabulary().macros) if isinstance(claim, str) else []
     if len(chains) == 1 and [link.sign[0] for link in chains[0].links] == [">"]:
         left, right = chains[0].sides
         if not left.text or read_formula(left, problem.vocabulary()).expression == problem.bound:
-            return right
-    return claim
+            return right, chains[0].links[0].sign in (">", ">=")
+    return claim, False
+
+
+def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, *, is_threshold: bool) -> ClaimResult:
+    """A claim may state a constant that counts: beside 1 + o(1), or on a size in an exponent, where it sets a power."""
+    size, reached = problem.bound, problem.subject_to[-1]
+    in_exponent = any(power.exp.has(size) for power in reached.left.atoms(sympy.Pow, sympy.exp))
+    is_written_out = claimed.is_exact and claimed.expression.free_symbols <= problem.symbols
+    has_constant = is_written_out and (is_threshold or claimed.expression.as_coeff_Mul()[0] != 1)
+    if result.verdict not in _HOLDS or not (claimed.is_leading or (in_exponent and has_constant)):
+        return result
+    tuning = {**result.best_choice, **result.choice}
+    point = {symbol: tuning.get(symbol.name, symbol) for symbol in problem.tune[1:]}
+    value = reached.left.xreplace(point).xreplace({size: claimed.expression})
+    is_reached = Relation(value, "<=" if claimed.is_leading else "<~", reached.right)
+    if not claimed.is_lower and problem.exact and holds_in_the_end(problem, is_reached):
+        return result
+    detail = f"The claim's constant matters, and was not shown to be right. In order only: {result.detail}"
+    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
 def check_size_claim(
@@ -204,14 +202,17 @@ def check_size_claim(
     """Judge a claim that some order of the variable solved for is enough to reach the target."""
     problem = least_order(inverted(request, target, solve_for))._problem
     reached = problem.subject_to[-1]
-    result = referee(problem, _sufficient_size(claim, problem), choice, at)
+    size, is_threshold = _sufficient_size(claim, problem)
+    result = referee(problem, size, choice, at)
+    claimed = read_claimed(problem, size, {})
+    result = _with_its_constant(problem, claimed, result, is_threshold=is_threshold)
     note = (
         f"The claim and the optimum are orders of {problem.bound} that bring the bound to {format_rate(reached.right)}."
     )
     notes = ["Constant factors were ignored." if item == CONSTANTS_IGNORED else item for item in result.notes]
-    if read_claimed(problem, _sufficient_size(claim, problem), {}).is_lower:
+    if claimed.is_lower:
         notes.append("Ω(...) is read as a size that is necessary. For one that is enough, write O(...).")
-    return dataclasses.replace(result, bound=reached.left, notes=(note, *notes))
+    return dataclasses.replace(result, bound=reached.left, notes=(note, *notes, *_fixed_accuracy(problem)))
 
 
 def sample_complexity(

@@ -93,6 +93,10 @@ def answer_at(problem: Problem, exact: bool, refusal: InputError | None, values:
     if problem.claim is not None:
         advice = "If it is a rate, give it as the claim. If it is an accuracy, use --solve-for (sample_complexity)."
         result = _noted(result, f"The chain ends in {problem.claim}, which was not judged. {advice}")
+    if problem.stated_choice:
+        names = " and ".join(problem.stated_choice)
+        unused = f"The stated tuning of {names} was not used: this is the least order over all tunings."
+        result = _noted(result, f"{unused} To judge it, give a claim. To impose it, use subject_to.")
     return dataclasses.replace(
         at_size(result, narrowed, sizes),
         readings=sentences(problem.readings),

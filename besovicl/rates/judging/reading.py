@@ -10,7 +10,19 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError
-from besovicl.formula import Formula, Polylog, Reading, canonical_name, read_formula, replace, split_chains
+from besovicl.formula import (
+    Formula,
+    Polylog,
+    Reading,
+    Source,
+    canonical_name,
+    mentions,
+    read_formula,
+    replace,
+    split_chains,
+)
+from besovicl.formula.links import order_sign, tuned_in
+from besovicl.formula.marks import statements_on
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.parameters import Undecided
 from besovicl.rates.problem.excess import known_part, minus
@@ -56,7 +68,37 @@ class Claimed:
         return self.sign == "="
 
 
+def check_stands_alone(problem: Problem, what: str, text: object) -> None:
+    """A claim, a tuning or a target is one formula. A remark on it, or a factor on its label, would be lost."""
+    if not isinstance(text, str):
+        return
+    vocabulary = problem.vocabulary()
+    chains = [chain for chain in split_chains(text, vocabulary.macros) if chain.links or chain.sides[0].text]
+    if not chains:
+        return
+    first, *others = chains
+    known = {canonical_name(symbol.name) for symbol in problem.symbols}.union(*map(mentions, first.sides[-1:]))
+    for remark in (*others, *(statement for link in first.links for statement in statements_on(link))):
+        names = known & frozenset[str]().union(*map(mentions, remark.sides))
+        # That n grows, or is at least some number, goes without saying.
+        is_idle = len(names) <= 1 and names <= vocabulary.growing | vocabulary.shrinking
+        if remark.links and not is_idle:
+            raise InputError(f"'{remark}' is not read in {what}. Give it in choice, define, subject_to or assume.")
+    if first.links and _is_scaled(first.sides[0], problem):
+        raise InputError(f"In {what}, {first.sides[0]} is not the bound or a name for it. Give the right side alone.")
+
+
+def _is_scaled(label: Source, problem: Problem) -> bool:
+    """Whether a label is a formula in the variables, as nR is, other than the bound itself."""
+    with contextlib.suppress(InputError):
+        formula = read_formula(label, problem.vocabulary())
+        is_plain = not formula.parts and "(" not in label.text and not formula.expression.is_Symbol
+        return is_plain and not problem.is_constant(formula.expression) and formula.expression != problem.bound
+    return False
+
+
 def _read(problem: Problem, what: str, text: object, hidden: Expr = sympy.S.One) -> Formula:
+    check_stands_alone(problem, what, text)
     formula = read_formula(text, problem.vocabulary(), hidden=hidden)
     check_no_upper_definition(problem.vocabulary(), formula.readings, what)
     value = formula.expression
@@ -86,15 +128,30 @@ def _tuned_symbol(problem: Problem, name: object) -> Expr:
     return symbol
 
 
-def _sides(problem: Problem, name: object, text: object) -> tuple[object, object, bool]:
-    """The two sides of a tuning that may be written as a statement, and whether its sign gives only an order."""
-    chains = split_chains(text, problem.vocabulary().macros) if isinstance(text, str) else []
+def _equations(problem: Problem, name: object, text: object) -> list[tuple[object, object, object, bool]]:
+    """For each thing that a tuning such as h = g ≍ 1/n sets: its name, its side, its value, and if that is an order."""
+    vocabulary = problem.vocabulary()
+    chains = split_chains(text, vocabulary.macros) if isinstance(text, str) else []
     if len(chains) != 1 or not chains[0].links:
-        return name, text, False
+        return [(name, name, text, False)]
     links = chains[0].links
     if any(link.sign not in ("=", ":=", "~", "sim", "approx") for link in links):
         raise InputError(f"A tuning is written with =, ≍ or ∼; got {reprlib.repr(text)}. A limit goes in subject_to.")
-    return links[0].left.text or name, links[-1].right, any(link.sign not in ("=", ":=") for link in links)
+    value = links[-1].right
+    is_order = [any(link.sign not in ("=", ":=") for link in links[start:]) for start in range(len(links))]
+    own = mentions(str(name), vocabulary.macros)
+    first = links[0].left
+    is_restated = not first.text or mentions(first) == own or bool(mentions(first) & own & vocabulary.tuned)
+    found: list[tuple[object, object, object, bool]] = [
+        (name, (first.text or name) if is_restated else name, value, is_order[0])
+    ]
+    for start in range(int(is_restated), len(links)):
+        side = links[start].left
+        if tuned_in(side, vocabulary):
+            found.append((side.text, side.text, value, is_order[start]))
+        elif order_sign(value) not in ("", "~"):
+            raise InputError(f"In the tuning {reprlib.repr(text)}, the last side is only a limit. Give one value.")
+    return found
 
 
 def _compound(problem: Problem, left: object) -> Expr | None:
@@ -129,12 +186,13 @@ def _constant_matters(symbol: Expr, problem: Problem, *, is_logarithm: bool) -> 
     return any(not is_logarithm or not problem.is_constant(exponent.diff(symbol)) for exponent in exponents)
 
 
-def _read_tuning(problem: Problem, choice: object) -> tuple[Choice, list[Reading], bool]:
+def read_tuning(problem: Problem, choice: object) -> tuple[Choice, list[Reading], bool]:
     if not isinstance(choice, Mapping):
         raise InputError(f"choice must map names to formulas, as in {{'N': 'sqrt(n)'}}; got {reprlib.repr(choice)}.")
-    values, readings, is_exact = {}, [], True
-    for name, text in choice.items():
-        left, right, is_order = _sides(problem, name, text)
+    values: dict[Expr, Expr] = {}
+    readings, is_exact = [], True
+    equations = [equation for name, text in choice.items() for equation in _equations(problem, name, text)]
+    for name, left, right, is_order in equations:
         compound = _compound(problem, left)
         subject = _tuned_symbol(problem, name) if compound is None else compound
         formula = _read(problem, f"the tuning of {format_rate(subject)}", right)
@@ -150,7 +208,7 @@ def _read_tuning(problem: Problem, choice: object) -> tuple[Choice, list[Reading
         if formula.orders & {"O", "Omega"}:
             message = f"The tuning of {symbol} is read as an exact order, {symbol} ≍ {format_rate(value)}."
             readings.append(Reading("order", str(symbol), message))
-        if symbol in values:
+        if values.get(symbol, value) != value:
             raise InputError(f"{symbol} is given two tunings.")
         values[symbol] = value
         readings += formula.readings
@@ -159,6 +217,14 @@ def _read_tuning(problem: Problem, choice: object) -> tuple[Choice, list[Reading
     if any(value.free_symbols & values.keys() for value in values.values()):
         raise InputError("The tunings refer to one another in a circle. Give one of them in the growing variables.")
     return values, readings, is_exact
+
+
+def _with_stated(problem: Problem, choice: object) -> object:
+    """The given tuning, and the one that the text states for the variables that it leaves out."""
+    if not choice or not problem.stated_choice or not isinstance(choice, Mapping):
+        return choice or problem.stated_choice
+    given = {canonical_name(symbol.name) for symbol in read_tuning(problem, choice)[0]}
+    return {name: value for name, value in problem.stated_choice.items() if name not in given} | dict(choice)
 
 
 def _logs_taken_positive(problem: Problem, formulas: list[Expr]) -> list[Reading]:
@@ -221,7 +287,7 @@ def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
         raise InputError(f"The chain ends in {last}, which is a name or a target and not a rate.")
     if tuned := formula.expression.free_symbols & set(problem.tune):
         raise InputError(f"The claim holds the tuning variable {min(map(str, tuned))}. Give it as a rate.")
-    tuning, readings, is_tuning_exact = _read_tuning(problem, choice or problem.stated_choice)
+    tuning, readings, is_tuning_exact = read_tuning(problem, _with_stated(problem, choice))
     # A sign such as ⪅ lets the claim hide logarithms. An Õ in the bound does not.
     is_sign_soft = any(reading.kind == "soft" and reading.text != "Õ" for reading in problem.readings)
     expression = formula.expression * logs if is_sign_soft and not formula.soft else formula.expression

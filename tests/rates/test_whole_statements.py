@@ -1,0 +1,104 @@
+"""No part of a target, a claim or a tuning is passed over, and a certificate keeps the caveats of its result."""
+
+import json
+
+import pytest
+
+from besovicl import check_claim, optimize_rate, sample_complexity
+from besovicl._core.errors import InputError
+from besovicl.rates import format_rate, save_certificate, verify_certificate
+from besovicl.rates.complexity import check_size_claim
+from besovicl.rates.request import Request
+
+ONE, TWO = r"h + \frac{1}{nh}", r"h + g + \frac{1}{nhg}"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "size"),
+    [
+        (r"\frac1h + hn \le \epsilon n", {"tune": "h"}, "1/epsilon^2"),
+        (ONE + r" \le \epsilon n^{-1/4}", {"tune": "h"}, "1/epsilon^4"),
+        (r"h^2 + \frac{1}{nh} \le \epsilon h", {"tune": "h"}, "1/epsilon^3"),
+        (ONE + r" \in O(\epsilon^2)", {"tune": "h"}, "1/epsilon^4"),
+        (ONE + r" \le \epsilon \text{ with } h = n^{-1/3}", {"tune": "h"}, "1/epsilon^3"),
+        (ONE + r" \lesssim n^{-1/2}", {"tune": "h"}, "1/epsilon^2"),
+        (r"\epsilon^2 = \frac1n", {}, "1/epsilon^2"),
+    ],
+)
+def test_the_target_is_the_one_that_the_text_states(text, options, size):
+    assert format_rate(sample_complexity(text, **options).rate) == size
+
+
+def test_epsilon_shrinks_beside_another_variable():
+    assert format_rate(sample_complexity(r"1/n \le \epsilon/d", grow="d").rate) == "d/epsilon"
+
+
+@pytest.mark.parametrize("end", [r"\le \epsilon^2 \|x_n\|^2", r"\le \epsilon + h", r"\in [0, \epsilon^2]"])
+def test_a_target_that_cannot_be_used_is_not_replaced(end):
+    with pytest.raises(InputError, match=r"target|define"):
+        sample_complexity(f"{ONE} {end}", tune="h")
+
+
+@pytest.mark.parametrize(
+    ("bound", "claim", "verdict"),
+    [
+        ("e^{-n}", r"n \ge \frac12 \log(1/\epsilon)", "inconclusive"),
+        ("e^{-n}", r"n \ge \log(1/\epsilon)", "optimal"),
+        ("e^{-n/2}", r"n \gtrsim \log(1/\epsilon)", "optimal"),
+        ("5/n", r"(1 + o(1))/\epsilon", "inconclusive"),
+        ("5/n", r"5(1 + o(1))/\epsilon", "optimal"),
+    ],
+)
+def test_the_constant_of_a_size_counts_where_it_is_claimed(bound, claim, verdict):
+    request = Request(bound + r" \le \epsilon", (), "n", (), (), (), (), (), None)
+    assert check_size_claim(request, target=None, solve_for="n", claim=claim, choice={}, at={}).verdict == verdict
+
+
+def test_a_given_claim_is_not_compared_with_itself():
+    assert check_claim(r"\frac{\log n}{n} = O(1/n)", claim="1/n").verdict == "does-not-follow"
+    with pytest.raises(InputError, match="compared with itself"):
+        check_claim(r"\frac{L}{\sqrt n} \lesssim \frac1n", claim="1/n")
+
+
+@pytest.mark.parametrize(
+    ("text", "choice"), [(TWO, {"h": "g = 1/n"}), (TWO + r" \text{ for } g = 1/n", {"h": "n^(-1/3)"})]
+)
+def test_all_of_a_tuning_is_judged(text, choice):
+    result = check_claim(text, tune="h,g", claim="n^(-1/3)", choice=choice)
+    assert (result.verdict, format_rate(result.choice["g"])) == ("does-not-follow", "1/n")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"claim": r"n^{-1/2} \text{ for } h = 1/n"},
+        {"claim": r"nR \lesssim n^{-1/2}"},
+        {"claim": "n^(-1/2)", "choice": {"h": "1/n = O(n^(-1/2))"}},
+    ],
+)
+def test_a_claim_or_a_tuning_that_says_more_than_one_formula_is_refused(options):
+    with pytest.raises(InputError, match="Give"):
+        check_claim(ONE, tune="h", **options)
+
+
+def test_a_stated_tuning_that_is_not_used_gets_a_note():
+    assert "was not used" in " ".join(optimize_rate(ONE + r" \text{ for } h = 1/n", tune="h").notes)
+
+
+@pytest.mark.parametrize(("size", "verdict"), [(4, "inconclusive"), (400, "optimal")])
+def test_a_verdict_at_one_size_needs_its_tuning_to_be_allowed(size, verdict):
+    result = check_claim("1/(h*n) + h <= 2/sqrt(n)", tune="h", subject_to="h <= 1/10", exact=True, at={"n": size})
+    assert result.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("bound", "caveat"), [(r"h + \tilde O(\frac{1}{nh})", "up_to_logs"), ("(1 - h)^n", "upper_bound_only")]
+)
+def test_a_certificate_keeps_its_caveat(tmp_path, bound, caveat):
+    path = tmp_path / "rate.json"
+    save_certificate(optimize_rate(bound, tune="h", subject_to="h <= 1/2"), path)
+    found = verify_certificate(path)
+    assert (found.valid, found.caveats) == (True, (caveat,))
+    assert "optimal" not in str(found)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"caveats": ["other"]}))
+    assert not verify_certificate(path).valid
