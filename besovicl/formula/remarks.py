@@ -114,17 +114,13 @@ def with_definitions_taken(groups: list[list[Chain]], known: frozenset[str], voc
             if remark.links and prose.is_alternative(remark.lead) and _names(remark) & known:
                 raise InputError(f"'{_shown(remark)}' is not read. Give one case at a time, as a plain condition.")
             statements = simple_statements(remark, known, vocabulary)
-            found.statements += statements
+            found.statements += [part for item in statements for part in _apart(item, known, vocabulary)]
             has_values = after and not after.links and not after.lead
             if has_values and remark.links and remark.links[-1].sign in EQUALITIES:
                 found.listed.append(statements[-1])
     while True:
-        # A name in a limit on the tuning, or in the body of a definition, may be defined in its turn.
-        limits = [
-            remark for remark in found.statements if any(variable(side, vocabulary.tuned) for side in remark.sides)
-        ]
-        limits += [remark for remark in found.statements if remark.links and _limits_tuning(remark, known, vocabulary)]
-        wider = known.union(*(_names(remark) for remark in limits if _has_tuning_as_subject(remark, vocabulary)))
+        # A name in a limit, or in the body of a definition, may be defined in its turn.
+        wider = known.union(*(_names(remark) for remark in found.statements if _is_limit(remark, known, vocabulary)))
         waiting = (remark for remark in found.statements if remark not in found.listed)
         taken = next((remark for remark in waiting if _define(remark, wider, vocabulary, given)), None)
         if taken is None:
@@ -133,10 +129,24 @@ def with_definitions_taken(groups: list[list[Chain]], known: frozenset[str], voc
         known |= mentions(taken.sides[-1]) - (mentions(taken.sides[0]) - known)
 
 
-def _has_tuning_as_subject(remark: Chain, vocabulary: Vocabulary) -> bool:
-    """Whether a remark is about the tuning, as h ≤ h_0 and h_0 ≤ h are. V = h is about V."""
-    is_inequality = all(link.sign in DIRECTIONS for link in remark.links) and not _BARS.match(remark.sides[0].text)
-    return is_inequality or bool(tuned_in(remark.sides[0], vocabulary))
+def _is_limit(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> bool:
+    """Whether a remark is about the tuning or limits a known symbol, as h = h_0 and B ≥ m do. V = h is about V."""
+    first = remark.sides[0]
+    is_inequality = all(link.sign in DIRECTIONS for link in remark.links) and not _BARS.match(first.text)
+    has_tuned = any(variable(side, vocabulary.tuned) for side in remark.sides)
+    if remark.links and (has_tuned or _limits_tuning(remark, known, vocabulary)):
+        return is_inequality or bool(tuned_in(first, vocabulary))
+    return is_inequality and bool(variable(first, known - declared(vocabulary)))
+
+
+def _apart(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> list[Chain]:
+    """In V ≤ nh ≤ 1 with a new V, the first link bounds V, and only the second limits the tuning."""
+    first, *rest = remark.links or (None,)
+    if not first or not rest or tuned_in(first.left, vocabulary) or _is_closed(mentions(first.left), known):
+        return [remark]
+    if variable(first.right, vocabulary.tuned) or _CONSTRAINT.search(remark.lead):
+        return [remark]
+    return [of_links(remark, first), of_links(remark, *remark.links[1:])]
 
 
 def _limit(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> Chain | None:
@@ -312,6 +322,8 @@ def tuning_and_conditions(
             vocabulary.readings.append(Reading("chain", shown, message))
         else:
             _check_can_be_left_out(remark, remarks.known, vocabulary)
+            if remark.links and remark.links[0].sign in EQUALITIES and _names(remark) & declared(vocabulary):
+                vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))
     return choice, relations
 

@@ -57,6 +57,8 @@ class Vocabulary:
         For each name: its LaTeX, its font, and the names in its subscripts or arguments.
     integers
         The names that the text makes whole numbers.
+    undefined
+        The names that a remark lets vary, where that remark was left out. A later formula must not use them.
     facts
         Assumptions, which may settle the order of a sum.
 
@@ -94,6 +96,7 @@ class Vocabulary:
         self.facts: list[Relation] = []
         self.readings: list[Reading] = []
         self.integers: set[str] = set()
+        self.undefined: set[str] = set()
         self.parts: dict[Expr, Part] = {}
         self.notation: dict[str, str] = {}
         self.fonts: dict[str, str] = {}

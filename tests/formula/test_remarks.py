@@ -88,6 +88,7 @@ def test_a_chained_tuning_sets_each_variable(remark):
         (r"\text{ since } h \le 1/n", (h, 1 / n)),
         (r"\text{ for } h \le h_0 = 1/n", (h, 1 / n)),
         (r", \quad nh = 1", (n * h, 1)),
+        (r", \quad V \le nh \le 1", (n * h, 1)),
         (r"\text{ as } h \to \infty", (1, h)),
     ],
 )
@@ -111,6 +112,11 @@ def test_a_limit_on_the_tuning_is_used_however_it_is_worded(remark, limit):
 def test_a_remark_that_matters_and_cannot_be_used_is_refused(remark):
     with pytest.raises(InputError, match=r"not read|may change the answer|comma|one at a time"):
         read(WITH_B + remark)
+
+
+def test_a_name_in_a_limit_on_a_symbol_is_defined():
+    (fact,) = read(WITH_B + r" \text{ where } B \le m = \sqrt n").assume
+    assert fact.right == sympy.sqrt(n)
 
 
 def test_a_definition_with_a_condition_is_refused():

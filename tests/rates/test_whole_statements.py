@@ -81,6 +81,11 @@ def test_a_claim_or_a_tuning_that_says_more_than_one_formula_is_refused(options)
         check_claim(ONE, tune="h", **options)
 
 
+def test_a_name_that_a_remark_lets_vary_is_no_constant_in_a_claim():
+    with pytest.raises(InputError, match="Give that in define"):
+        check_claim(ONE + r" \text{ where } m = \sqrt n", tune="h", claim="m/n")
+
+
 def test_a_stated_tuning_that_is_not_used_gets_a_note():
     assert "was not used" in " ".join(optimize_rate(ONE + r" \text{ for } h = 1/n", tune="h").notes)
 

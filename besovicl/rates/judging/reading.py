@@ -78,6 +78,8 @@ def check_stands_alone(problem: Problem, what: str, text: object) -> None:
         return
     first, *others = chains
     known = {canonical_name(symbol.name) for symbol in problem.symbols}.union(*map(mentions, first.sides[-1:]))
+    if lost := (mentions(first.sides[-1]) & vocabulary.undefined) - vocabulary.tuned:
+        raise InputError(f"{min(lost)} is in {what}, and only a remark on the bound defines it. Give that in define.")
     for remark in (*others, *(statement for link in first.links for statement in statements_on(link))):
         names = known & frozenset[str]().union(*map(mentions, remark.sides))
         # That n grows, or is at least some number, goes without saying.
