@@ -26,7 +26,10 @@ def test_a_logarithm_that_kept_constants_alone_set_is_refused_and_the_advice_wor
     assert same(optimize_rate(bound, grow=["n", "K"], **options).rate, rate)
 
 
-@pytest.mark.parametrize(("bound", "rate"), [("K*log(N)/n", "K/n"), ("N*log(N)/n + K/N", "sqrt(K*log(n)/n)")])
+@pytest.mark.parametrize(
+    ("bound", "rate"),
+    [("K*log(N)/n", "K/n"), ("log((n + K)/n)*(N + 1/N)", "K/n"), ("N*log(N)/n + K/N", "sqrt(K*log(n)/n)")],
+)
 def test_a_logarithm_that_hides_nothing_keeps_its_rate(bound, rate):
     result = optimize_rate(bound, tune="N", keep="K")
     assert same(result.rate, rate)
@@ -36,6 +39,17 @@ def test_a_logarithm_that_hides_nothing_keeps_its_rate(bound, rate):
 def test_a_logarithm_that_may_hide_a_kept_constant_is_noted():
     result = optimize_rate("log(K*T/n)^(1/10)/n", grow=["n", "T"], assume="T >= n", keep="K")
     assert any("Logarithms of K are not followed" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("argument", ["K + 1/n", "K*n/(n + 1)"])
+def test_a_logarithm_that_tends_to_that_of_a_kept_constant_is_refused(argument):
+    with pytest.raises(InputError, match="depends on K"):
+        optimize_rate(f"log({argument})^(1/10)/n", keep="K", assume="K > 2")
+
+
+def test_a_logarithm_that_the_tuning_takes_to_that_of_a_kept_constant_is_refused():
+    with pytest.raises(InputError, match="name that in grow"):
+        optimize_rate("log(K + h)^(1/10)*(h + 1/(n*h))", tune="h", keep="K", assume="K > 2")
 
 
 def test_a_lower_bound_in_a_refusal_leaves_kept_constants_open():

@@ -34,8 +34,9 @@ def signed_log(context: Context, argument: Expr, *, either_side: bool = False) -
     form = context.order(argument)
     if () in form:
         raise outside_class(sympy.log(argument), "it is the logarithm of zero")
+    _check_keeps_no_constant(context, argument, form)
     stays_near_one = _is_of_order_one(context, argument, form)
-    if stays_near_one or _cancels_against_one(context, argument):
+    if stays_near_one or cancels_against_one(context, argument):
         if (found := true_log(context, argument)) is not None:
             return found
         if stays_near_one:
@@ -43,6 +44,15 @@ def signed_log(context: Context, argument: Expr, *, either_side: bool = False) -
     if _may_be_one(context, argument, form):
         context.note_floor(argument)
     return _floored_log(context, argument, form, either_side)
+
+
+def _check_keeps_no_constant(context: Context, argument: Expr, form: Form) -> None:
+    """log(K + 1/n) tends to log K, which neither the floor of 1 nor the order K - 1 follows."""
+    held = [term for term in forms.terms_of(form) if term != ONE and term.without_constants == ONE]
+    if held and _is_large(context, form) and _is_bounded(context, form):
+        kept = ", ".join(sorted(map(str, context.keep & argument.free_symbols)))
+        reason = f"it is bounded, but by a constant that depends on {kept}. Leave that out of keep"
+        raise outside_class(sympy.log(argument), reason)
 
 
 def _may_be_one(context: Context, argument: Expr, form: Form) -> bool:
@@ -88,16 +98,16 @@ def _is_of_order_one(context: Context, argument: Expr, form: Form) -> bool:
     return _is_large(context, form) and _is_bounded(context, form)
 
 
-def _cancels_against_one(context: Context, argument: Expr) -> bool:
+def cancels_against_one(context: Context, argument: Expr) -> bool:
     """Whether the argument has the shape 1 + x, as (n + m)/n has, or is built from such parts."""
     if context.problem.is_constant(argument):
         return bool(argument == 1)
     if isinstance(argument, sympy.Min | sympy.Max):
-        return any(_cancels_against_one(context, part) for part in argument.args if part != 1)
+        return any(cancels_against_one(context, part) for part in argument.args if part != 1)
     base, power = argument.as_base_exp()
     if power != 1:
-        return not context.problem.is_constant(power) or _cancels_against_one(context, base)
-    if argument.is_Mul and all(_cancels_against_one(context, factor) for factor in argument.args):
+        return not context.problem.is_constant(power) or cancels_against_one(context, base)
+    if argument.is_Mul and all(cancels_against_one(context, factor) for factor in argument.args):
         return True
     if not _has_sum(context, argument):
         return False
