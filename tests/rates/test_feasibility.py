@@ -132,3 +132,8 @@ def test_a_condition_that_the_reader_added_is_named_when_it_cannot_be_met(option
     ask = check_claim if options else optimize_rate
     with pytest.raises(InputError, match=r"No tuning meets.*2\*k <= n is assumed"):
         ask(r"\log\binom{n}{k}/n + 1/k", tune="k", subject_to="k >= n - 10", **options)
+
+
+@pytest.mark.parametrize("limit", ["N <~ n", "N <= n", "N ≍ n"])
+def test_a_relation_is_shown_with_its_own_sign(limit):
+    assert f"Given         {limit}\n" in str(optimize_rate("1/N", tune="N", subject_to=limit))

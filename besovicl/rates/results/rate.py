@@ -126,12 +126,19 @@ class RateResult(Listed):
     def _repr_latex_(self) -> str:
         return f"${latex_rate(self.rate)}$"
 
+    def _given(self) -> Iterator[str]:
+        """The relations with their own signs. SymPy has none for 'up to a constant'."""
+        signs = {item.to_sympy(): item.sign for item in self._problem.assume + self._problem.subject_to}
+        for relation in self.assume + self.subject_to:
+            sign = {"<~": "<~", "~": "≍"}.get(signs.get(relation, ""))
+            yield f" {sign} ".join(map(format_rate, relation.args)) if sign else format_rate(relation)
+
     def _lines(self) -> Iterator[Line]:
         yield "Bound", format_rate(self.bound)
         if self.goal:
             yield "Target", format_rate(self.goal.target)
         yield "Symbols", self._roles()
-        yield from labelled("Given", map(format_rate, self.assume + self.subject_to))
+        yield from labelled("Given", self._given())
         yield from labelled("Read as", self.readings)
         yield from self._answers()
         edges = (f"{item.variable} = {format_rate(item.value)}{_if(item.condition)}" for item in self.thresholds)
