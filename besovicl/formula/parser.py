@@ -20,6 +20,7 @@ from besovicl.formula.meaning import Interpreter
 from besovicl.formula.names import FUNCTIONS, canonical_name
 from besovicl.formula.results import Formula, Reading, Relation
 from besovicl.formula.source import Source, require_text
+from besovicl.formula.spelling import spelled
 from besovicl.formula.symbols import names_in
 from besovicl.formula.tokens import ORDER
 from besovicl.formula.vocabulary import Vocabulary, bounded_depth
@@ -285,6 +286,9 @@ def _listed(link: Link, vocabulary: Vocabulary) -> list[Relation]:
         raise refusal
     if step.is_integer and sympy.denom(first) == 1 and sympy.denom(last).is_number:
         vocabulary.integers |= mentions(link.left)
+    if abs(step) != 1:
+        shown = spelled(link.right)
+        vocabulary.readings.append(Reading("chain", shown, f"The grid {shown} is read as the whole of its range."))
     member = parse_bound(link.left, vocabulary)
     pairs = [(first, member)] if is_open else [(first, member), (member, last)]
     return [Relation(a, "<=", b) if step.is_positive else Relation(b, "<=", a) for a, b in pairs]

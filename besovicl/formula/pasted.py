@@ -38,7 +38,10 @@ from besovicl.formula.spelling import spelled
 from besovicl.formula.vocabulary import Vocabulary
 
 _TUNING = re.compile(r"(?:min|inf)_")
-_IGNORES_LOGS = re.compile(r"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect).*log")
+_DENIAL = r"\b(?:not?|but|including|keeping)\b"
+_IGNORES_LOGS = re.compile(rf"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)(?:(?!{_DENIAL}).)*log")
+_ARGMIN = re.compile(r"\\?arg(?:\\,|\s)*\\?min")
+_TAG_WITH_FORMULA = re.compile(r"\\tag\*?\s*\{[^{}]*(?:\$|\\\()")
 _PROBABILITY = re.compile(r"\\Pr|\\math(?:bb|bf|rm)\{(?:P|Pr|Prob)\}|Pr?")
 
 
@@ -149,6 +152,15 @@ def _check_is_not_on_both_sides(label: Source, bound: Formula, vocabulary: Vocab
         )
 
 
+def _check_is_no_argmin(main: Chain, index: int, claim: Source | None) -> None:
+    """What an argmin is compared with is a size of the tuning, and not of the bound."""
+    if claim is not None and _ARGMIN.search(main.sides[index].text):
+        raise InputError(
+            f"An argmin is a tuning, so {spelled(claim)} is no claim about the bound. Give the bound alone to see its "
+            "best tuning, or write min to judge its least value."
+        )
+
+
 def _is_label(side: Source, vocabulary: Vocabulary) -> bool:
     """Whether a side only names something, as R and φ(h) do."""
     return bool(whole_name(side) or call_of(side)) and not order_sign(side) and not variable(side, vocabulary.tuned)
@@ -236,6 +248,9 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     if index:
         _check_is_not_on_both_sides(main.sides[0], bound, vocabulary)
     claim, sign = _claim(main, index, vocabulary)
+    _check_is_no_argmin(main, index, claim)
+    if _TAG_WITH_FORMULA.search(text):
+        vocabulary.readings.append(Reading("dropped", r"\tag", "The tag is left out, with any condition in it."))
     if any(link.written in marks.UP_TO_LOGS for link in main.links):
         bound = dataclasses.replace(bound, soft=True, exact=False)
         message = "⪅ is read as 'at most, up to logarithms'. If it hides only a constant, write ≲."
@@ -251,7 +266,8 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
         if not vocabulary.tuned and _is_formula(side, vocabulary):
             message = f"{spelled(side)}, which stands before the bound, is taken as what is bounded and is not judged."
             vocabulary.readings.append(Reading("before", spelled(side), message))
-    if len(main.links) > 1 or index < len(main.links):
+    has_rival = any(tuned_in(side, vocabulary) and not _is_label(side, vocabulary) for side in main.sides[:index])
+    if len(main.links) > 1 or index < len(main.links) or has_rival:
         shown = spelled(main.sides[index])
         vocabulary.readings.insert(0, Reading("chain", shown, f"Of the chain, {shown} is taken as the bound."))
     for factor in main.factors:

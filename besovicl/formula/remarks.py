@@ -39,6 +39,9 @@ _CHOOSING = re.compile(r"(?i)\b(?:choose|choosing|take|taking|set|setting|let|le
 _QUANTIFIER = re.compile(r"(?i)\b(?:all|any|every|each|forall|uniformly)\b")
 _INTEGER = re.compile(r"(?i)\b(?:integers?|natural numbers?|whole numbers?)\b")
 _CONSEQUENCE = re.compile(r"(?i)\b(?:implies|so(?! long)|then|thus|hence|therefore|gives|yields)\b")
+_COMPARISON = re.compile(
+    r"(?i)\b(?:least|most|than|between|above|below|bounded|order|proportional|equal|exceed|up to|from|multiple|in\b)"
+)
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
 _SET = re.compile(r"\\\{|[\[(].*,")
@@ -272,6 +275,14 @@ def _check_can_be_left_out(remark: Chain, known: frozenset[str], vocabulary: Voc
         )
 
 
+def _check_no_limit_is_in_words(statements: list[Chain], vocabulary: Vocabulary) -> None:
+    """'for h at least 1/n' restricts the tuning with no sign to say how."""
+    for subject, rest in itertools.pairwise(statements):
+        is_about_tuning = not subject.links and variable(subject.sides[0], vocabulary.tuned)
+        if is_about_tuning and not rest.links and rest.sides[0].text and _COMPARISON.search(rest.lead):
+            raise InputError(f"'{_shown(subject)} {_shown(rest)}' is not read. Write the relation with its sign.")
+
+
 def _stated_choice(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> dict[str, Source]:
     written = whole_name(remark.sides[0])
     if not written or not remark.links or _CONSTRAINT.search(remark.lead):
@@ -308,6 +319,7 @@ def tuning_and_conditions(
 ) -> tuple[dict[str, Source], list[Relation]]:
     choice: dict[str, Source] = {}
     relations: list[Relation] = []
+    _check_no_limit_is_in_words(remarks.statements, vocabulary)
     for remark in remarks.statements:
         shown, is_whole = _shown(remark), remark not in remarks.listed
         relations += _whole_numbers(remark, vocabulary)

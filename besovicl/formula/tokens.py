@@ -52,6 +52,7 @@ ORDER = re.compile(
     rf"(?:\\tilde\{{(?P<tilde>{_ORDER_LETTER})\}}|(?P<letter>{_ORDER_LETTER}|o)(?P<star>(?<=[O}}])~)?)"
     rf"(?P<subscript>_(?:\w|\\[a-z]+|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}))?(?P<raised>\^(?:\*|\{{(?:\*|\\star|\\ast)\}}))?{_OPENS}"
 )
+_OTHER_ORDER = re.compile(rf"\\(?:hat|bar)\{{(?:{_LETTER_O})\}}{_OPENS}")
 POLYLOG = re.compile(
     r"(?:poly|\\mathrm\{poly\})(?:\\,|\s|-)*(?:\\?log|(?=\(\\?log\b))"
     rf"|\\?(?:log|ln)\^\{{(?:{_LETTER_O})\(1\)\}}"
@@ -219,6 +220,8 @@ class Scanner:
 
     def _order(self) -> str:
         """The name of the O(...) or its kin that starts here, such as 'order_O' or 'order_Theta_soft'."""
+        if _OTHER_ORDER.match(self.text, self.position):
+            raise self.source.refusal(self.position, "Authors differ on what this O hides. Write O(...) or Õ(...).")
         match = ORDER.match(self.text, self.position)
         if not match or (match["letter"] in self.variables and match["letter"] != "O"):
             return ""

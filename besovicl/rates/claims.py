@@ -198,7 +198,7 @@ def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) 
         if not all(gap.is_nonnegative for gap in gaps):
             detail = f"At {shown} the tuning was not shown to be allowed. Where it is: {result.detail}"
             return with_verdict(result, Verdict.INCONCLUSIVE, detail)
-    note = f"The verdict is on the claim as the variables go on, and not on its value at {shown}."
+    note = f"The verdict is on the claim as a whole, and not on its value at {shown}."
     return dataclasses.replace(result, notes=(*result.notes, note))
 
 

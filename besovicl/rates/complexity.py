@@ -13,7 +13,7 @@ from besovicl.formula.printing import format_rate
 from besovicl.rates.accuracy import DEFAULT_TARGET, with_target
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
 from besovicl.rates.exact.optimum import holds_in_the_end
-from besovicl.rates.judging.orders import with_verdict
+from besovicl.rates.judging.orders import NOT_MET, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed, read_tuning
 from besovicl.rates.optimize import at_size
 from besovicl.rates.problem.statement import Items, Problem
@@ -23,6 +23,7 @@ from besovicl.rates.referee.judgement import Verdict
 from besovicl.rates.request import Request, listed
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.rate import RateResult
+from besovicl.rates.search.solution import MET_ONLY
 from besovicl.rates.targets import for_size, least_order, vanishes, without_main_term
 
 _HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
@@ -196,6 +197,23 @@ def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, 
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
+def _stays_enough(
+    problem: Problem, size: object, choice: object, at: Mapping[str, object], result: ClaimResult
+) -> bool:
+    """Whether a size above the least one reaches the target too. A term or a limit may rise with the size."""
+    *limits, _, reached = problem.subject_to
+    variable = problem.bound
+    if not any(variable in limit.symbols for limit in limits) and reached.left.diff(variable).is_nonpositive:
+        return True
+    at_least = Relation(read_claimed(problem, size, {}).expression, "<~", variable)
+    try:
+        there = referee(dataclasses.replace(problem, subject_to=(at_least, *problem.subject_to)), size, choice, at)
+    except InputError:
+        return False
+    assumed = {note for note in there.notes if note.startswith((MET_ONLY, NOT_MET))}
+    return there.verdict is Verdict.OPTIMAL and assumed <= set(result.notes)
+
+
 def check_size_claim(
     request: Request, *, target: object, solve_for: object, claim: object, choice: object, at: Mapping[str, object]
 ) -> ClaimResult:
@@ -206,6 +224,13 @@ def check_size_claim(
     result = referee(problem, size, choice, at)
     claimed = read_claimed(problem, size, {})
     result = _with_its_constant(problem, claimed, result, is_threshold=is_threshold)
+    if (
+        result.verdict is Verdict.LOOSE
+        and not claimed.is_lower
+        and not _stays_enough(problem, size, choice, at, result)
+    ):
+        detail = "The claim is above the least size, but the target was not shown to be met at the claimed size itself."
+        result = with_verdict(result, Verdict.INCONCLUSIVE, detail)
     note = (
         f"The claim and the optimum are orders of {problem.bound} that bring the bound to {format_rate(reached.right)}."
     )

@@ -107,3 +107,50 @@ def test_a_certificate_keeps_its_caveat(tmp_path, bound, caveat):
     assert "optimal" not in str(found)
     path.write_text(json.dumps(json.loads(path.read_text()) | {"caveats": ["other"]}))
     assert not verify_certificate(path).valid
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (r"\arg\min_h \left(h^2 + \frac1{nh}\right) \asymp n^{-1/3}", "argmin is a tuning"),
+        (r"h^2 + \frac1{nh} \text{ for } h \text{ at least } n^{-1/4}", "with its sign"),
+        (r"\widehat O\left(h^2 + \frac1{nh}\right)", "Authors differ"),
+    ],
+)
+def test_text_that_only_looks_like_a_bound_and_its_claim_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        optimize_rate(text, tune="h")
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        (r"h + \frac1{nh} \tag{since $h \ge 1$}", "tag is left out"),
+        (r"\frac1h + \frac hn, \quad h \in \{2, 4, \dots, n\}", "whole of its range"),
+    ],
+)
+def test_what_is_passed_over_is_listed(text, reading):
+    assert any(reading in item for item in optimize_rate(text, tune="h").readings)
+
+
+@pytest.mark.parametrize(("words", "verdict"), [("and", "optimal"), ("but not", "does-not-follow")])
+def test_logarithms_are_ignored_only_where_the_words_say_so(words, verdict):
+    text = rf"h + \frac{{\log n}}{{nh}} \lesssim n^{{-1/2}} \text{{ up to constants {words} log factors}}"
+    assert check_claim(text, tune="h").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("bound", "grow", "verdict"),
+    [("n*epsilon^3", "n", "inconclusive"), ("n/m", "m", "inconclusive"), ("n*epsilon^4", "n", "loose")],
+)
+def test_a_size_above_the_least_must_reach_the_target_itself(bound, grow, verdict):
+    request = Request(f"1/sqrt(n) + {bound}", (), grow, (), (), (), (), (), None)
+    found = check_size_claim(request, target="epsilon", solve_for="n", claim="epsilon^(-3)", choice={}, at={})
+    assert found.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("bound", "has_weights"), [("h + 1/(n*h)", True), ("(h + 1/(n*h))^2", False), ("h + 1/(n*h) - 1/n", False)]
+)
+def test_the_weights_of_an_inner_sum_are_not_shown_as_a_lower_bound(bound, has_weights):
+    assert ("Any tuning" in str(optimize_rate(bound, tune="h", exact=True))) is has_weights

@@ -188,6 +188,8 @@ def _least_sum(outer: Expr, core: Expr, problem: Problem, order: RateResult | No
     fixed = sympy.Add(*(term.coefficient for term in terms if not term.varies))
     slack = [limit for limit in problem.subject_to if limit not in binding]
     form = dataclasses.replace(form, value=form.value + fixed, provisos=_provisos(slack, form.choice, signs))
+    if not fixed.is_nonnegative:
+        form = dataclasses.replace(form, weights=())
     in_the_way = _in_the_way(problem, slack, form.choice, signs)
     if not in_the_way:
         return form
@@ -245,7 +247,8 @@ def closed_form(problem: Problem, order: RateResult | None, *, exponents_only: b
     else:
         form = _least_sum(outer, core, problem, order, signs)
     _check_is_allowed(form, problem)
-    return dataclasses.replace(form, value=_inside(outer, form.value))
+    # The weights bound the inner sum, which is the bound only where nothing is around it.
+    return dataclasses.replace(form, value=_inside(outer, form.value), weights=form.weights if outer == CORE else ())
 
 
 @dataclass(frozen=True, repr=False)

@@ -31,6 +31,8 @@ from besovicl.rates.verification import (
     disagreement,
 )
 
+NOT_MET = "The relations cannot be met where"
+
 
 @dataclass(frozen=True)
 class _Outcome:
@@ -148,9 +150,7 @@ def judge_order(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:
     scope = "" if worst.condition is sympy.true else f"Where {format_rate(worst.condition)}: "
     notes = [note for _, found in judged for note in found.notes]
     if unmet:
-        notes.append(
-            f"The relations cannot be met where {format_rate(condition_of(start, unmet))}, so that is left out."
-        )
+        notes.append(f"{NOT_MET} {format_rate(condition_of(start, unmet))}, so that is left out.")
     return dataclasses.replace(
         blank,
         verdict=worst.verdict,

@@ -36,6 +36,7 @@ from besovicl.rates.search.constants import check_constants, fitted, moved_to_ed
 from besovicl.rates.search.elimination import Stage, eliminate
 from besovicl.rates.search.tuning import candidates
 
+MET_ONLY = "The constraints can be met only"
 _MAX_ORDERS = 6
 
 
@@ -80,7 +81,7 @@ class Solution:
         ratios = (expression_of(self.model.domain, fact) for fact in self.requires)
         needs = [f"while {format_rate(ratio)} is below some constant" for ratio in ratios if ratio not in said]
         needs += [f"if {format_rate(relation.to_sympy())}" for relation in self.conditions]
-        notes = [*self.model.notes, *(f"The constraints can be met only {need}, so that is assumed." for need in needs)]
+        notes = [*self.model.notes, *(f"{MET_ONLY} {need}, so that is assumed." for need in needs)]
         kept = _kept_names(self.model)
         if not gives_kept_factors(self.model, self.choice, self.rate):
             notes.append(f"The factor in {kept} is only a lower bound: no tuning was proved to attain it.")
