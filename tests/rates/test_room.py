@@ -124,8 +124,14 @@ def test_a_shift_of_an_exponent_respects_the_other_constraints():
 
 
 def test_the_floor_on_a_logarithm_between_constraints_is_stated():
-    result = optimize_rate("1/h", tune="h,k", subject_to=["k^h <= 3", "k >= 1 + 1/n"])
+    result = optimize_rate("1/h", tune="h,k", subject_to=["h*log(k) <= 3", "k >= 1 + 1/n"])
     assert any("log(k) counts as at least 1" in note for note in result.notes)
+
+
+def test_a_tuned_base_gets_no_floor():
+    # The rate is 1/n, at k = 1 + 1/n. A floor on log k would make it 1.
+    with pytest.raises(InputError, match="may come near 1"):
+        optimize_rate("1/h", tune="h,k", subject_to=["k^h <= 3", "k >= 1 + 1/n"])
 
 
 def test_a_trial_tuning_that_divides_by_zero_is_passed_over():

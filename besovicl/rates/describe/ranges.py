@@ -50,14 +50,21 @@ def _is_worse(model: Model, lower_bound: Sum, rate: Sum) -> bool:
     return any(all(domain.diverges((term / part).without_constants) for part in rate) for term in lower_bound)
 
 
+def _has_log_of_another(row: Monomial, variable: Atom) -> bool:
+    """Eliminating a variable from a logarithm gives conditions that the best tunings meet, but others may too."""
+    return any(atom.kind is Kind.LOG and atom.argument.tuned - {variable} for atom in row.inside)
+
+
 def ranges(model: Model, branch: Branch, rate: Sum, witnesses: list[Consequence]) -> Iterator[tuple[str, Range]]:
     """The variables whose best values form a range, where its ends have a closed form."""
-    if all(_pins_every_variable(model, branch, witness) for witness in witnesses):
+    if branch.relaxed or all(_pins_every_variable(model, branch, witness) for witness in witnesses):
         return
     rows = [given(branch, index) for index in range(len(branch.rows))]
     for variable in branch.variables:
         only_in_logs = any(variable in row.value.inside and not row.value[variable] for row in rows)
         if only_in_logs and len(model.problem.scales) > 1:
+            continue
+        if any(_has_log_of_another(row.value, variable) for row in rows):
             continue
         nodes, _ = eliminate(model.domain, rows, [other for other in branch.variables if other != variable])
         nodes = [node for node in nodes if any(variable in value.inside for value in node.values)]

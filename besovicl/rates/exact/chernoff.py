@@ -3,8 +3,10 @@
 import sympy
 from sympy import Expr
 
+from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.terms import ClosedForm, NoClosedFormError, Signs, terms_of
 
+POLE = "the pole of the exponent"
 _ARGUMENT = "The exponent falls until its derivative vanishes at the tuning, and rises after that."
 
 
@@ -66,8 +68,8 @@ def _against_pole(core: Expr, x: Expr, signs: Signs) -> ClosedForm | None:
     if not signs.of(a) == signs.of(b) == signs.of(c) == 1:
         return None
     root = sympy.sqrt(1 + a * c / b)
-    argument = f"{_ARGUMENT} The tuning stays below the pole of the exponent."
-    return ClosedForm(-b * (root - 1) ** 2 / c**2, {x: (1 - 1 / root) / c}, argument)
+    note = f"{x} is taken to be below {format_rate(1 / c)}, {POLE}. Beyond it the formula is lower."
+    return ClosedForm(-b * (root - 1) ** 2 / c**2, {x: (1 - 1 / root) / c}, _ARGUMENT, notes=(note,))
 
 
 def least_exponent(core: Expr, x: Expr, signs: Signs) -> ClosedForm | None:

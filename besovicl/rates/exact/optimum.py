@@ -288,7 +288,7 @@ def exact_result(problem: Problem, form: ClosedForm, order: RateResult | None) -
     """The closed form as a result that has passed the numerical witness."""
     choice = ByName({symbol.name: value for symbol, value in form.choice.items()})
     binding = order.binding if order else ()
-    notes = [*problem.notes, *_logs_taken_positive(problem, form)]
+    notes = [*problem.notes, *form.notes, *_logs_taken_positive(problem, form)]
     strict = (_at(limit, form.choice) for limit in problem.subject_to if limit.sign == "<")
     if any(limit.left == limit.right for limit in strict):
         notes.append(NOT_ATTAINED)

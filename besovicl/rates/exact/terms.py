@@ -34,6 +34,7 @@ class ClosedForm:
     weights: tuple[Weights, ...] = ()
     provisos: tuple[Expr, ...] = ()
     constants: Constants = Constants.EXACT
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

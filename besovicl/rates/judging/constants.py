@@ -13,6 +13,7 @@ from besovicl.checker.constants import is_below, meets, sample_points, shown
 from besovicl.checker.courses import FAINT_STEP, Trend
 from besovicl.checker.witness import kept_drifts, sample_courses
 from besovicl.formula.printing import format_rate
+from besovicl.rates.exact.chernoff import POLE
 from besovicl.rates.exact.optimum import NOT_ATTAINED, PROVISO, closed_form, exact_result, vanishes_beside
 from besovicl.rates.exact.terms import NoClosedFormError, Signs, product_of
 from besovicl.rates.judging.orders import with_verdict
@@ -173,7 +174,7 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         counterexample=None,
         notes=tuple(
             note
-            for note in dict.fromkeys([*result.notes, *reached.notes])
+            for note in dict.fromkeys([*result.notes, *reached.notes, *(item for item in best.notes if POLE in item)])
             if FLOORED not in note and SIGN_DROPPED not in note
         ),
         constants=reached.constants,
@@ -209,6 +210,9 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
     if best.constants is Constants.IGNORED:
         detail = f"The claim follows from this tuning{scope}, but the least value of the bound is not known."
         return with_verdict(result, Verdict.LOOSE if result.verdict is Verdict.LOOSE else Verdict.INCONCLUSIVE, detail)
+    if tuning and not is_leading and _failing_point(problem, best.rate, reached.rate, leading=False):
+        detail = "The claim holds at this tuning, which is outside the range where the least value was found."
+        return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     factor = _ratio(claim, best.rate, problem) if tuning and not is_lower else ratio
     if factor == 1 and claimed.is_leading:
         return with_verdict(result, Verdict.OPTIMAL, f"The claim is the leading term{scope}, constant included.")

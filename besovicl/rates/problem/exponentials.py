@@ -22,6 +22,8 @@ def exponential(context: Context, term: Expr, exponent: Expr) -> Form:
 
 
 def _of_one_summand(context: Context, term: Expr, summand: Expr) -> Form:
+    if any(log.has(*context.problem.tune) for log in summand.atoms(sympy.log)):
+        summand = with_positive_logs(context, summand)
     try:
         expanded = expand_exactly(summand, context.variables, context.domain)
     except InexactError:
@@ -31,8 +33,30 @@ def _of_one_summand(context: Context, term: Expr, summand: Expr) -> Form:
         if forms.below(context.domain, size, single(ONE)):
             return _constant_factor(context, size, summand)
         raise outside_class(term, "an exponent must be a sum of products of powers and logs") from None
+    for monomial in expanded:
+        _check_logs_are_positive(context, term, monomial)
     factors = [exp_of(context, monomial, coefficient) for monomial, coefficient in expanded.items()]
     return functools.reduce(forms.product, factors)
+
+
+def _check_logs_are_positive(context: Context, term: Expr, exponent: Monomial) -> None:
+    """An exponent reads log x as at least 1. For a tuned x near 1 or below it, that makes a small power large."""
+    for log in (atom for atom in exponent if atom.kind is Kind.LOG and atom.argument.tuned):
+        if exponent == log.monomial or _floor_is_harmless(context, exponent, log):
+            continue
+        # The floor is a convention for a logarithm that was typed, and x^t has none.
+        if not isinstance(term, sympy.exp) or context.is_small(log.argument):
+            raise outside_class(term, "its exponent varies, and its base is tuned and may come near 1 or cross it")
+        if not context.is_large(log.argument):
+            context.implied[log.argument**-UNIT] = sympy.log(expression_of(context.domain, log.argument))
+
+
+def _floor_is_harmless(context: Context, exponent: Monomial, log: Atom) -> bool:
+    """Whether the exponent is bounded wherever the logarithm is below 1, as N log N is."""
+    variable, sign = next(iter(log.argument)), context.parameters.sign
+    fades = sign(exponent[variable]) == sign(log.argument[variable])
+    rest = exponent.only(lambda atom: variable not in atom.inside)
+    return (fades or context.is_large(log.argument)) and context.domain.bounded(rest)
 
 
 def _constant_factor(context: Context, size: Form, exponent: Expr) -> Form:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import Relation
+from besovicl.formula import Relation, replace
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.domain import Domain
@@ -262,13 +263,26 @@ def _piece(model: Model, descents: list[Descent], terms: Sum, rate: Form) -> tup
     tied = _tied(model, descents, terms)
     for split, at_edges in itertools.product((False, True), repeat=2):
         for descent in tied if model.sensitive or not at_edges else ():
-            for choice in _candidates(model, domain, descent, terms):
+            for choice in filter(functools.partial(_can_be_put_in, model), _candidates(model, domain, descent, terms)):
                 scaled = fitted(model, choice)
                 plain = [scaled] if scaled == choice else [scaled, choice]
                 for tuning in moved_to_edges(model, domain, scaled) if at_edges else plain:
                     if attains(model, tuning, (terms,), domain=domain, split=split):
                         return descent, _exact_if_possible(model, domain, tuning, terms)
     return None
+
+
+def _can_be_put_in(model: Model, choice: Choice) -> bool:
+    """SymPy has no minimum of 1/log(N) and anything else at N = 1."""
+    sides = [side for item in model.constraints for side in (item.left, item.right)]
+    extrema = sympy.Tuple(model.problem.bound, *sides).atoms(sympy.Min, sympy.Max)
+    numbers = {symbol: value for symbol, value in choice.items() if value.is_number}
+    try:
+        for extremum in extrema:
+            replace(extremum, numbers)
+    except InputError:
+        return False
+    return True
 
 
 def _exact_if_possible(model: Model, domain: Domain, choice: Choice, terms: Sum) -> Choice:
