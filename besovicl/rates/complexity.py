@@ -170,21 +170,22 @@ def _least_size(problem: Problem, values: Mapping[str, object]) -> RateResult:
 
 
 def _sufficient_size(claim: object, problem: Problem) -> tuple[object, bool]:
-    """The right side of 'n ≳ ...', which is how papers say that a size is enough; and whether the sign is exact."""
+    """The right side of 'n ≳ ...', which is how papers say that a size is enough; and whether it is only an order."""
     chains = split_chains(claim, problem.vocabulary().macros) if isinstance(claim, str) else []
     if len(chains) == 1 and [link.sign[0] for link in chains[0].links] == [">"]:
         left, right = chains[0].sides
         if not left.text or read_formula(left, problem.vocabulary()).expression == problem.bound:
-            return right, chains[0].links[0].sign in (">", ">=")
+            return right, chains[0].links[0].sign not in (">", ">=")
     return claim, False
 
 
-def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, *, is_threshold: bool) -> ClaimResult:
+def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, *, is_order: bool) -> ClaimResult:
     """A claim may state a constant that counts: beside 1 + o(1), or on a size in an exponent, where it sets a power."""
     size, reached = problem.bound, problem.subject_to[-1]
     in_exponent = any(power.exp.has(size) for power in reached.left.atoms(sympy.Pow, sympy.exp))
-    is_written_out = claimed.is_exact and claimed.expression.free_symbols <= problem.symbols
-    has_constant = is_written_out and (is_threshold or claimed.expression.as_coeff_Mul()[0] != 1)
+    is_written_out = claimed.is_exact and not is_order and claimed.expression.free_symbols <= problem.symbols
+    outgrows_any_constant = result.verdict is Verdict.LOOSE and not problem.scales[1:]
+    has_constant = is_written_out and not outgrows_any_constant
     if result.verdict not in _HOLDS or not (claimed.is_leading or (in_exponent and has_constant)):
         return result
     tuning = {**result.best_choice, **result.choice}
@@ -193,7 +194,7 @@ def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, 
     is_reached = Relation(value, "<=" if claimed.is_leading else "<~", reached.right)
     if not claimed.is_lower and problem.exact and holds_in_the_end(problem, is_reached):
         return result
-    detail = f"The claim's constant matters, and was not shown to be right. In order only: {result.detail}"
+    detail = f"The claim's constant matters, and was not shown to be right. As O(...): {result.detail}"
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
@@ -220,10 +221,10 @@ def check_size_claim(
     """Judge a claim that some order of the variable solved for is enough to reach the target."""
     problem = least_order(inverted(request, target, solve_for))._problem
     reached = problem.subject_to[-1]
-    size, is_threshold = _sufficient_size(claim, problem)
+    size, is_order = _sufficient_size(claim, problem)
     result = referee(problem, size, choice, at)
     claimed = read_claimed(problem, size, {})
-    result = _with_its_constant(problem, claimed, result, is_threshold=is_threshold)
+    result = _with_its_constant(problem, claimed, result, is_order=is_order)
     if (
         result.verdict is Verdict.LOOSE
         and not claimed.is_lower

@@ -154,3 +154,37 @@ def test_a_size_above_the_least_must_reach_the_target_itself(bound, grow, verdic
 )
 def test_the_weights_of_an_inner_sum_are_not_shown_as_a_lower_bound(bound, has_weights):
     assert ("Any tuning" in str(optimize_rate(bound, tune="h", exact=True))) is has_weights
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        (r"\log_{10}(1/\epsilon)", "inconclusive"),
+        (r"\frac12\log(1/\epsilon) + 1", "inconclusive"),
+        (r"\log_2(1/\epsilon)", "optimal"),
+        (r"n \gtrsim \log_{10}(1/\epsilon)", "optimal"),
+    ],
+)
+def test_a_size_in_an_exponent_is_held_to_its_constant_however_that_is_written(claim, verdict):
+    request = Request("exp(-n)", (), "n", (), (), (), (), (), None)
+    assert check_size_claim(request, target="epsilon", solve_for="n", claim=claim, choice={}, at={}).verdict == verdict
+
+
+@pytest.mark.parametrize("words", [r", \quad n \gg 1", r"\text{ for large } n", r"\text{ for } n \ge n_0"])
+def test_a_claim_for_large_sizes_is_not_refuted_at_a_small_one(words):
+    chain = ONE + r"+ \frac{100}{n} \le \frac{%d}{\sqrt n}"
+    assert check_claim(chain % 3, tune="h", exact=True).verdict == "does-not-follow"
+    assert check_claim(chain % 3 + words, tune="h", exact=True).verdict == "inconclusive"
+    assert check_claim(chain % 1 + words, tune="h", exact=True).verdict == "does-not-follow"
+
+
+@pytest.mark.parametrize(("assume", "verdict"), [([], "inconclusive"), (["t > mu"], "optimal")])
+def test_a_claim_that_needs_a_condition_waits_for_it(assume, verdict):
+    bound, claim = "exp(-l*(t - mu) + l^2/2)", "exp(-(t - mu)^2/2)"
+    assert check_claim(bound, claim=claim, tune="l", assume=assume, exact=True).verdict == verdict
+
+
+@pytest.mark.parametrize(("assume", "is_noted"), [("d <= n", True), ("d^2 <= n", False)])
+def test_a_logarithm_of_the_rate_that_may_vanish_is_noted(assume, is_noted):
+    notes = optimize_rate("exp(-N) + N*d/n", tune="N", grow="n,d", assume=assume).notes
+    assert any("counts as at least 1" in note for note in notes) is is_noted

@@ -314,4 +314,5 @@ def exact_result(problem: Problem, form: ClosedForm, order: RateResult | None) -
         _question=question_of(problem),
         checks=_checks(problem, form),
         constants=form.constants,
+        _provisos=form.provisos,
     )

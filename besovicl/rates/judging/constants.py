@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 
 import sympy
 from sympy import Expr
@@ -12,9 +13,18 @@ from besovicl.checker.certificates.document import written, written_relations
 from besovicl.checker.constants import is_below, meets, sample_points, shown
 from besovicl.checker.courses import FAINT_STEP, Trend
 from besovicl.checker.witness import kept_drifts, sample_courses
+from besovicl.formula import Relation
+from besovicl.formula.parser import MUCH_LESS
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.chernoff import POLE
-from besovicl.rates.exact.optimum import NOT_ATTAINED, PROVISO, closed_form, exact_result, vanishes_beside
+from besovicl.rates.exact.optimum import (
+    NOT_ATTAINED,
+    PROVISO,
+    closed_form,
+    exact_result,
+    holds_in_the_end,
+    vanishes_beside,
+)
 from besovicl.rates.exact.terms import NoClosedFormError, Signs, product_of
 from besovicl.rates.judging.orders import with_verdict
 from besovicl.rates.judging.reading import Claimed
@@ -30,6 +40,7 @@ from besovicl.rates.solve import solve
 from besovicl.rates.steps import StepVerdict, check_step
 from besovicl.rates.verification import question_of
 
+_IN_THE_END = re.compile(r"(?i)large|small|enough|sufficient|eventual|asymptot|limit|→|↓|∞")
 _MOST_SIMPLIFIED = 60
 _STEP_SECONDS = 5
 
@@ -94,7 +105,17 @@ def _value_with(problem: Problem, tuning: Choice) -> RateResult:
     return exact_result(rest, closed_form(rest, None), None)
 
 
+def _may_be_meant_in_the_end(problem: Problem) -> bool:
+    """Whether the text may leave out small sizes, as n ≫ 1 and 'for large n' do."""
+    left_out = " ".join(reading.text for reading in problem.readings if reading.kind == "dropped")
+    names = set(re.findall(r"[^\W\d_]+", left_out))
+    is_named = any(symbol.name in names for symbol in problem.scales)
+    is_vague = any("~" in fact.sign and fact.symbols & problem.variables for fact in problem.assume)
+    return is_named or is_vague or MUCH_LESS in problem.readings or bool(_IN_THE_END.search(left_out))
+
+
 def _failing_point(problem: Problem, low: Expr, high: Expr, *, leading: bool) -> Counterexample | None:
+    leading = leading or _may_be_meant_in_the_end(problem)
     question = question_of(problem)
     mentioned = set().union(*(formula.free_symbols for formula in (*question.formulas, low, high)))
     for point in sample_points(question, [low, high], leading=leading):
@@ -155,6 +176,15 @@ def _agree_in_the_limit(value: Expr, claim: Expr, problem: Problem) -> bool:
     return False
 
 
+def _unmet_proviso(problem: Problem, reached: RateResult) -> Expr | None:
+    """A condition for the tuning to be allowed, which may fail however far out the variables are."""
+    for proviso in reached._provisos:
+        sign = "=" if isinstance(proviso, sympy.Eq) else "<="
+        if not holds_in_the_end(problem, Relation(proviso.lhs, sign, proviso.rhs)):
+            return proviso
+    return None
+
+
 def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: ClaimResult) -> ClaimResult:
     """Judge bound <= claim at the tuning, or bound >= claim at all tunings. `result` states the question."""
     claim, tuning, is_lower = claimed.expression, claimed.tuning, claimed.is_lower
@@ -189,6 +219,8 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         name = "At this tuning the bound" if tuning else "The least value of the bound"
         share = format_rate(_ratio(claim, reached.rate, problem))
         detail = f"{name} is {format_rate(reached.rate)}, and the claim is {share} times that."
+        if problem.scales and not _failing_point(problem, low, high, leading=True):
+            detail += " It was not seen to fail by a constant factor at very large sizes."
         return with_verdict(dataclasses.replace(result, counterexample=seen), Verdict.DOES_NOT_FOLLOW, detail)
     if ratio == 1 and claimed.is_strict and not is_leading:
         return _of_equal_sides(problem, reached, result)
@@ -210,6 +242,9 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
     if best.constants is Constants.IGNORED:
         detail = f"The claim follows from this tuning{scope}, but the least value of the bound is not known."
         return with_verdict(result, Verdict.LOOSE if result.verdict is Verdict.LOOSE else Verdict.INCONCLUSIVE, detail)
+    if not is_lower and (needed := _unmet_proviso(problem, reached)) is not None:
+        detail = f"The claim holds where {format_rate(needed)}, and may fail elsewhere. Assume that, if it is meant."
+        return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     if tuning and not is_leading and _failing_point(problem, best.rate, reached.rate, leading=False):
         detail = "The claim holds at this tuning, which is outside the range where the least value was found."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)

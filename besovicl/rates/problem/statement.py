@@ -246,11 +246,15 @@ def _check_names_a_limit(relation: Relation, problem: Problem) -> None:
         )
 
 
-def _unfollowed(problem: Problem) -> list[str]:
-    """A note on each kept constant that orders may lose: (2 x)^K has the order of x^K, and T <= K n says T ≲ n."""
+def kept_in_exponents(problem: Problem) -> list[Expr]:
     sides = [side for item in problem.assume + problem.subject_to for side in (item.left, item.right)]
     powers = sympy.Tuple(problem.bound, *sides).atoms(sympy.Pow, sympy.exp)
     held = sympy.Tuple(*(power.exp for power in powers if not problem.is_constant(power))).free_symbols
+    return [symbol for symbol in problem.keep if symbol in held]
+
+
+def _unfollowed(problem: Problem) -> list[str]:
+    """A note on each kept constant that orders may lose: (2 x)^K has the order of x^K, and T <= K n says T ≲ n."""
     ties = [item.symbols for item in problem.assume if len(item.symbols & problem.variables) > 1]
     notes = [
         f"The assumptions on the variables are used up to constants, so a factor in {symbol} from them is not followed."
@@ -258,9 +262,9 @@ def _unfollowed(problem: Problem) -> list[str]:
         if any(symbol in symbols for symbols in ties)
     ]
     return notes + [
-        f"{symbol} is in an exponent. Its powers are followed, but not factors such as 2^{symbol} or log({symbol})."
-        for symbol in problem.keep
-        if symbol in held
+        f"{symbol} is in an exponent. Factors that come from there, such as 2^{symbol}, log({symbol}) or {symbol} + 1, "
+        "are not followed."
+        for symbol in kept_in_exponents(problem)
     ]
 
 

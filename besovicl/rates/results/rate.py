@@ -98,6 +98,7 @@ class RateResult(Listed):
     goal: Goal | None = None
     upper_bound_only: bool = False
     _solve_at: "Callable[[Mapping[str, object]], RateResult] | None" = field(default=None, compare=False)
+    _provisos: tuple[Expr, ...] = field(default=(), compare=False, repr=False)
 
     def at(self, /, **values: object) -> "RateResult":
         """The result with parameters set to numbers, or one asymptotic variable tied to another.

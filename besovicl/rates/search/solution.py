@@ -18,13 +18,13 @@ from besovicl.rates.orders import forms
 from besovicl.rates.orders.domain import Domain
 from besovicl.rates.orders.forms import Form, Sum, expression_of, rate_expression
 from besovicl.rates.orders.monomials import Atom, Kind, Monomial
-from besovicl.rates.orders.parameters import Parameters
+from besovicl.rates.orders.parameters import Parameters, Undecided
 from besovicl.rates.problem.branches import Branch
-from besovicl.rates.problem.context import InfeasibleError
+from besovicl.rates.problem.context import FLOORED, InfeasibleError
 from besovicl.rates.problem.feasibility import check_consistent, conditions
 from besovicl.rates.problem.isolation import is_exact, only_in_logs
 from besovicl.rates.problem.model import Model, build_model
-from besovicl.rates.problem.statement import Problem
+from besovicl.rates.problem.statement import Problem, kept_in_exponents
 from besovicl.rates.problem.translate import Translator, domain_of
 from besovicl.rates.proof.attainment import Choice, attains, gives_kept_factors
 from besovicl.rates.proof.certificate import Proof, common_limits, is_impossible
@@ -85,10 +85,25 @@ class Solution:
         notes = [*self.model.notes, *(f"{MET_ONLY} {need}, so that is assumed." for need in needs)]
         kept = _kept_names(self.model)
         if not gives_kept_factors(self.model, self.choice, self.rate):
-            notes.append(f"The factor in {kept} is only a lower bound: no tuning was proved to attain it.")
+            status = "uncertain" if kept_in_exponents(self.model.problem) else "only a lower bound"
+            notes.append(f"The factor in {kept} is {status}: no tuning was proved to attain it.")
         if (function := may_stall(self.model, self.choice)) is not None:
             notes.append(f"Logarithms of {kept} are not followed where {format_rate(function)} stays bounded.")
-        return tuple(notes)
+        notes += [f"{format_rate(log)} {FLOORED}" for log in self._floored_logs()]
+        return tuple(dict.fromkeys(notes))
+
+    def _floored_logs(self) -> Iterator[Expr]:
+        """With d ≲ n, the rate is written with log(n/d), which is 0 at d = n."""
+        domain, translator = self.model.domain, Translator(self.model.problem, self.model.domain, keep=False)
+        shown = sympy.Tuple(rate_expression(domain, self.rate), *self.choice.values())
+        for log in sorted(shown.atoms(sympy.log), key=str):
+            (argument,) = log.args
+            if argument.is_Add or len(argument.free_symbols & self.model.problem.variables) < 2:
+                continue
+            with contextlib.suppress(InputError, Undecided):
+                if all(map(domain.diverges, forms.terms_of(translator.order(argument)))):
+                    continue
+            yield log
 
     @property
     def proof(self) -> Proof:
