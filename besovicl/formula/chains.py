@@ -159,6 +159,12 @@ def _is_remark(stretch: _Stretch) -> bool:
     return is_condition or (outer == ["(", ")"] and bool(_TAG.fullmatch(joined(row))))
 
 
+def _has_words_that_count(stretch: _Stretch) -> bool:
+    """Whether a remark in brackets says more than a reason does, as '(when d = 1)' and '(up to logs)' do."""
+    phrases = [prose.words_of(atom) for atom in stretch.row if prose.is_words(atom)]
+    return bool(phrases) and (stretch.has_relation or any(map(prose.ignores_logs, phrases)))
+
+
 def _statements(row: Row) -> list[_Stretch]:
     """Join each stretch that only continues a statement to that statement."""
     first, *others = _stretches(row)
@@ -172,6 +178,9 @@ def _statements(row: Row) -> list[_Stretch]:
         if (only_space or _GAP in marks or not stretch.lead) and _is_remark(stretch) and not target.is_unfinished:
             stretch.row = significant(stretch.row)[1:-1]
             continues = False
+            if _has_words_that_count(stretch):
+                statements += [part for part in _stretches(stretch.row) if part.row or part.lead]
+                continue
             if not stretch.has_relation:
                 continue
         elif start in RELATIONS or target.is_unfinished:

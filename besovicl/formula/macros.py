@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula.branches import made
-from besovicl.formula.commands import is_known
+from besovicl.formula.commands import SYNONYMS, is_known
 from besovicl.formula.preamble import DEFINER, Declaration, Macro, declarations
 from besovicl.formula.tex import Atom, atoms_of, joined, without_comments
 
@@ -18,6 +18,7 @@ MAX_DEPTH = 50
 MAX_EXPANSION = 100_000
 # A preamble may hold very many of \edef, each of which is expanded whether or not it is used.
 _MAX_EXPANDED_BODY = 200
+_TAKE_TWO = (r"\frac", r"\binom")
 _UNSETTLED = Macro((), unsettled=True)
 
 
@@ -140,6 +141,8 @@ class _Expansion:
             atom, depth = self.stack.pop()
             if depth is None or atom.text not in self.table:
                 expanded.append(atom)
+                if SYNONYMS.get(atom.text, atom.text) in _TAKE_TWO:
+                    self._brace_macros_after(atom)
                 continue
             self.name = atom.text
             if self.table[atom.text].unsettled:
@@ -151,6 +154,15 @@ class _Expansion:
                 raise LimitError(f"The macro {self.name} nests past {MAX_DEPTH} levels. Does it use itself?")
             self._call(self.table[atom.text], atom.position, depth + 1)
         return expanded
+
+    def _brace_macros_after(self, command: Atom) -> None:
+        """In \\frac1\\m, TeX takes the whole of \\m as the argument, and expands it later."""
+        self.name, braced = command.text, []
+        for argument in (self._argument(), self._argument()):
+            is_token = len(argument) == 1 and argument[0].atom.text not in self.table
+            opening, closing = (_Pending(Atom(brace, command.position), None) for brace in "{}")
+            braced += argument if is_token else [opening, *argument, closing]
+        self.stack.extend(reversed(braced))
 
     def _call(self, macro: Macro, position: int, depth: int) -> None:
         def pending(text: str) -> _Pending:

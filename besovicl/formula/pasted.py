@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import marks, spans
+from besovicl.formula import marks, prose, spans
 from besovicl.formula.chains import Chain, Link, split_chains
 from besovicl.formula.definitions import call_of
 from besovicl.formula.links import (
@@ -38,9 +38,8 @@ from besovicl.formula.spelling import spelled
 from besovicl.formula.vocabulary import Vocabulary
 
 _TUNING = re.compile(r"(?:min|inf)_")
-_DENIAL = r"\b(?:not?|but|including|keeping)\b"
-_IGNORES_LOGS = re.compile(rf"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)(?:(?!{_DENIAL}).)*log")
 _ARGMIN = re.compile(r"\\?arg(?:\\,|\s)*\\?min")
+_TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 _TAG_WITH_FORMULA = re.compile(r"\\tag\*?\s*\{[^{}]*(?:\$|\\\()")
 _PROBABILITY = re.compile(r"\\Pr|\\math(?:bb|bf|rm)\{(?:P|Pr|Prob)\}|Pr?")
 
@@ -147,8 +146,8 @@ def _check_is_not_on_both_sides(label: Source, bound: Formula, vocabulary: Vocab
     unknown = [symbol for symbol in symbols if canonical_name(symbol.name) not in fixed]
     if len(unknown) == 1 and unknown[0] in bound.expression.free_symbols:
         raise InputError(
-            f"{unknown[0]} is what is bounded, and is in the bound too. Solve the inequality for it first. If it is "
-            "a constant, name it in keep."
+            f"{unknown[0]} stands before the bound and is in the bound too. If it is what is bounded, solve the "
+            "inequality for it first. If it is a constant, name it in keep."
         )
 
 
@@ -246,6 +245,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     if bound.order == "Omega":
         raise InputError("Ω(...) is a lower bound, and only an upper bound is tuned. If both hold, write Θ(...).")
     if index:
+        vocabulary.labels = main.sides[: index + 1]
         _check_is_not_on_both_sides(main.sides[0], bound, vocabulary)
     claim, sign = _claim(main, index, vocabulary)
     _check_is_no_argmin(main, index, claim)
@@ -258,7 +258,8 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     if any(map(marks.hides_logs, main.links)):
         bound = dataclasses.replace(bound, soft=True, exact=False)
         vocabulary.readings.append(Reading("soft", "log", "A sign with log on it is read as holding up to logarithms."))
-    if said := next((remark.lead for remark in others if _IGNORES_LOGS.search(remark.lead)), ""):
+    phrases = [*(remark.lead for remark in others), *_TAG.findall(text)]
+    if said := next(filter(prose.ignores_logs, phrases), ""):
         bound = dataclasses.replace(bound, soft=True, exact=False)
         vocabulary.readings.append(Reading("soft", said, f"Because of '{said}', the chain holds up to logarithms."))
     vocabulary.readings += [reading for link in main.links for reading in marks.of_link(link, vocabulary)]

@@ -2,6 +2,7 @@
 
 import re
 
+from besovicl._core.errors import InputError
 from besovicl.formula.names import FUNCTIONS, GREEK
 from besovicl.formula.tex import Atom
 
@@ -14,6 +15,9 @@ OPENERS = frozenset([
 ])  # fmt: skip
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
 _ALTERNATIVE = re.compile(r"(?i)\b(?:or|either|unless|except|not|neither|nor|outside)\b")
+_DENIAL = r"\b(?:not?|but|without|including|keeping)\b"
+_IGNORES_LOGS = re.compile(rf"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)(?:(?!{_DENIAL}).)*log")
+_ITERATED_LOGS = re.compile(r"(?i)(?:iterated|doubl[ey]|log)[- ]*log")
 _MARK = "\\text{"
 
 
@@ -45,6 +49,14 @@ def opens_remark(text: str) -> bool:
 def is_alternative(text: str) -> bool:
     """Whether these words deny the statement after them, or offer it as one case of several."""
     return bool(_ALTERNATIVE.search(text))
+
+
+def ignores_logs(text: str) -> bool:
+    """Whether these words leave the powers of logarithms open, as 'up to log factors' does."""
+    is_said = bool(_IGNORES_LOGS.search(text))
+    if is_said and _ITERATED_LOGS.search(text):
+        raise InputError(f"'{text}' is not read. Write the factor out, as in log(log(n))^2.")
+    return is_said
 
 
 def qualifies(text: str) -> bool:

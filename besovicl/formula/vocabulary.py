@@ -13,6 +13,7 @@ from besovicl.formula.definitions import Definition, read_definitions
 from besovicl.formula.macros import Macros
 from besovicl.formula.names import canonical_name
 from besovicl.formula.results import Part, Reading, Relation
+from besovicl.formula.source import Source
 
 CONSTANTS = {"pi": sympy.pi, "e": sympy.E}
 
@@ -59,6 +60,8 @@ class Vocabulary:
         The names that the text makes whole numbers.
     undefined
         The names that a remark lets vary, where that remark was left out. A later formula must not use them.
+    labels
+        The sides of the bound's chain up to the bound, which say what it bounds.
     facts
         Assumptions, which may settle the order of a sum.
 
@@ -97,6 +100,7 @@ class Vocabulary:
         self.readings: list[Reading] = []
         self.integers: set[str] = set()
         self.undefined: set[str] = set()
+        self.labels: tuple[Source, ...] = ()
         self.parts: dict[Expr, Part] = {}
         self.notation: dict[str, str] = {}
         self.fonts: dict[str, str] = {}

@@ -223,10 +223,10 @@ def _checks(document: Document) -> list[Check]:
 
 
 def _logs_of_parameters(document: Document) -> list[str]:
-    """Both checkers take a factor such as log(1/delta) to be other than 0, so that is listed as given."""
+    """Both checkers take a factor such as log(1/delta) to be positive where it can be, so that is listed as given."""
     question = document.question()
     logs = (log for log in question.bound.atoms(sympy.log) if question.is_constant(log) and log.is_zero is None)
-    return sorted(f"{written(log)} is not 0" for log in logs)
+    return sorted(f"{written(log)} > 0, unless an assumption makes it negative" for log in logs)
 
 
 def verify_certificate(path: str | os.PathLike[str]) -> Verification:

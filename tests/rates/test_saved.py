@@ -156,7 +156,7 @@ def test_a_certificate_is_for_the_bound_that_it_shows(tmp_path):
     content = saved(tmp_path, optimize_rate("(1 - h)^n", tune="h", subject_to="h <= 1/2"))
     assert verified(tmp_path, content) and not verified(tmp_path, content | {"bound": "(1 - h)^n"})
     content = saved(tmp_path, optimize_rate("log(b)/N + N/n", tune="N", assume="b >= 1"))
-    assert "log(b) is not 0" in verified(tmp_path, content).given
+    assert "log(b) > 0, unless an assumption makes it negative" in verified(tmp_path, content).given
 
 
 @pytest.mark.parametrize(

@@ -188,3 +188,33 @@ def test_a_claim_that_needs_a_condition_waits_for_it(assume, verdict):
 def test_a_logarithm_of_the_rate_that_may_vanish_is_noted(assume, is_noted):
     notes = optimize_rate("exp(-N) + N*d/n", tune="N", grow="n,d", assume=assume).notes
     assert any("counts as at least 1" in note for note in notes) is is_noted
+
+
+@pytest.mark.parametrize(
+    ("label", "claimed"),
+    [("R^2", "R"), ("R", "2R"), (r"\frac{R_n}{n}", "R_n"), (r"\|\hat f - f\|^2", r"\|\hat f - f\|")],
+)
+def test_a_claim_about_another_quantity_than_the_bound_is_refused(label, claimed):
+    with pytest.raises(InputError, match="not the bound or a name for it"):
+        check_claim(rf"{label} \le {ONE}", claim=rf"{claimed} \lesssim n^{{-1/2}}", tune="h")
+    assert check_claim(rf"{label} \le {ONE}", claim=rf"{label} \lesssim n^{{-1/2}}", tune="h").verdict == "optimal"
+
+
+@pytest.mark.parametrize("words", [r"\quad (\text{up to logs})", r"\tag{up to log factors}"])
+def test_logarithms_are_ignored_in_brackets_and_tags_too(words):
+    bound = r"h + \frac{\log n}{nh}"
+    assert check_claim(rf"{bound} \lesssim n^{{-1/2}} {words}", tune="h").verdict == "optimal"
+    assert check_claim(bound, claim=r"n^{-1/2} \quad (\text{up to logs})", tune="h").verdict == "optimal"
+    with pytest.raises(InputError, match="Write the factor out"):
+        check_claim(rf"{bound} \lesssim n^{{-1/2}} {words.replace('log', 'iterated log')}", tune="h")
+
+
+def test_a_condition_in_brackets_is_used():
+    chain = r"h^d + \frac{1}{nh} \lesssim n^{-1/2} \quad (\text{when } d = 1)"
+    assert check_claim(chain, tune="h").verdict == "optimal"
+
+
+@pytest.mark.parametrize("fraction", [r"\frac1\m", r"\dfrac{1}\m", r"\frac\one{nh}"])
+def test_a_macro_with_no_braces_is_a_whole_argument_of_a_fraction(fraction):
+    macros = r"\newcommand{\m}{nh} \newcommand{\one}{1 + 1/n}"
+    assert format_rate(optimize_rate("h + " + fraction, tune="h", macros=macros).rate) == "1/sqrt(n)"

@@ -24,6 +24,8 @@ from besovicl.formula import (
 from besovicl.formula.links import order_sign, tuned_in
 from besovicl.formula.marks import statements_on
 from besovicl.formula.printing import format_rate
+from besovicl.formula.prose import ignores_logs
+from besovicl.formula.spelling import spelled
 from besovicl.rates.orders.parameters import Undecided
 from besovicl.rates.problem.excess import known_part, minus
 from besovicl.rates.problem.statement import Problem, check_no_upper_definition
@@ -86,8 +88,18 @@ def check_stands_alone(problem: Problem, what: str, text: object) -> None:
         is_idle = len(names) <= 1 and names <= vocabulary.growing | vocabulary.shrinking
         if remark.links and not is_idle:
             raise InputError(f"'{remark}' is not read in {what}. Give it in choice, define, subject_to or assume.")
-    if first.links and _is_scaled(first.sides[0], problem):
+    if first.links and _is_another_label(first.sides[0], problem):
         raise InputError(f"In {what}, {first.sides[0]} is not the bound or a name for it. Give the right side alone.")
+
+
+def _is_another_label(label: Source, problem: Problem) -> bool:
+    """Whether a label is built from that of the bound but differs from it, as R differs from R² and from R/T."""
+    labels = problem.vocabulary().labels
+    if spelled(label) in map(spelled, labels):
+        return False
+    names = frozenset[str]().union(*map(mentions, labels[:-1]))
+    names -= {canonical_name(symbol.name) for symbol in problem.variables}
+    return _is_scaled(label, problem) or not mentions(label).isdisjoint(names)
 
 
 def _is_scaled(label: Source, problem: Problem) -> bool:
@@ -292,6 +304,7 @@ def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
     tuning, readings, is_tuning_exact = read_tuning(problem, _with_stated(problem, choice))
     # A sign such as ⪅ lets the claim hide logarithms. An Õ in the bound does not.
     is_sign_soft = any(reading.kind == "soft" and reading.text != "Õ" for reading in problem.readings)
+    is_sign_soft |= any(reading.kind == "dropped" and ignores_logs(reading.text) for reading in formula.readings)
     expression = formula.expression * logs if is_sign_soft and not formula.soft else formula.expression
     hides_constant = "~" in sign
     is_two_sided = formula.orders == {"Theta"} and sign in ("", "~", "=")
