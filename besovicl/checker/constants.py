@@ -24,6 +24,7 @@ _PARAMETER_SETS, _PATHS_PER_SET = 6, 2
 # A closed form must match to rounding. A leading term must match to 5%, as 1 + o(1) may be as slow as 1/log(log(n)).
 _ROUNDING, _LEADING = 1e-9, 0.05
 _NEARBY = (sympy.Rational(1025, 1024), sympy.Rational(3, 2))
+_NEARBY_POWER = sympy.Rational(1, 8)
 
 
 def meets(relations: Iterable[Relation], point: Point) -> bool:
@@ -71,7 +72,9 @@ def _crosses_a_pole(bound: Expr, before: Point, after: Point) -> bool:
 
 
 def _better_nearby(question: Question, value: Expr, choice: Point, point: Point, leading: bool) -> bool:
-    for moves in (moves for factor in _NEARBY for moves in directions(question.tune, factor, 2)):
+    # A logarithm of the tuning changes a leading term only if the tuning moves by a power.
+    powers = [scale**_NEARBY_POWER for scale in question.scales] if leading else []
+    for moves in (moves for factor in (*_NEARBY, *powers) for moves in directions(question.tune, factor, 2)):
         nearby = {**point, **moved(choice, moves)}
         is_better = is_below(question.bound, value, nearby, leading=leading) and meets(question.subject_to, nearby)
         if is_better and not _crosses_a_pole(question.bound, {**point, **choice}, nearby):

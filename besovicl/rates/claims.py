@@ -10,6 +10,7 @@ from sympy import Expr
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import Macros, Polylog, canonical_name, mentions, replace, split_chains
 from besovicl.formula.printing import format_rate
+from besovicl.rates.exact.chernoff import POLE
 from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
@@ -19,7 +20,7 @@ from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
-from besovicl.rates.referee.judgement import Verdict
+from besovicl.rates.referee.judgement import BY_A_CONSTANT, Verdict
 from besovicl.rates.remainder import judge_remainder
 from besovicl.rates.request import UP_TO_LOGS, Request, listed, sentences
 from besovicl.rates.results.claim import ClaimResult
@@ -105,10 +106,9 @@ def _by_closed_form(problem: Problem, claimed: Claimed, refusal: InputError, exa
     found = judge_value(problem, claimed, best, blank)
     # A claim that fails with its constant may still hold up to one.
     if found.verdict is not Verdict.OPTIMAL and not (exact and claimed.is_exact):
-        raise InputError(
-            f"The least value of this bound is {format_rate(best.rate)}. A claim about it can be judged only with its "
-            "constant: write it out, and use --exact (exact=True)."
-        )
+        scope = [note for note in best.notes if note.startswith(PROVISO) or POLE in note]
+        advice = "A claim about it can be judged only with its constant: write it out, and use --exact (exact=True)."
+        raise InputError(" ".join([f"The least value of this bound is {format_rate(best.rate)}.", *scope, advice]))
     return found
 
 
@@ -136,6 +136,9 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
         raise
     except InputError as error:
         return _by_closed_form(problem, claimed, error, exact)
+    if result.verdict is Verdict.DOES_NOT_FOLLOW and BY_A_CONSTANT in result.detail and not claimed.is_tuning_exact:
+        detail = "The tuning is only an order, and its constant decides whether it is allowed. Write that constant."
+        return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
     if result.verdict is Verdict.INCONCLUSIVE and result.rate is None:
         with contextlib.suppress(InputError):
             return _by_closed_form(problem, claimed, InputError(result.detail), exact)

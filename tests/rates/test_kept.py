@@ -68,3 +68,8 @@ def test_the_witness_rejects_a_tuning_of_zero():
     answer = Answer(sympy.true, 1 / sympy.sqrt(n), {m: sympy.Min(0, sympy.sqrt(n), evaluate=False)})
     with pytest.raises(DisagreementError, match="not positive"):
         Witness().confirm_answer(answer, sample_courses(question, sympy.true, []))
+
+
+def test_a_constant_that_is_tied_to_a_kept_one_is_noted():
+    notes = optimize_rate("h*d + K/(n*h)", tune="h", keep="K", assume="d = K^2").notes
+    assert any("ties d to K" in note for note in notes)

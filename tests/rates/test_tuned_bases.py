@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 from besovicl import InputError, check_claim, optimize_rate, sample_complexity
+from besovicl.rates.exact import optimum
 from tests.rates.checks import same
 
 
@@ -41,3 +42,29 @@ def test_the_pole_of_a_sub_gamma_exponent_is_stated_and_not_crossed():
     assert any("below 1, the pole" in note for note in best.notes)
     assert sympy.N(best.choice["l"].subs(dict.fromkeys(best.rate.free_symbols, 5))) < 1
     assert check_claim(bound, claim="exp(-2*t - 2)", choice={"l": "2"}, **options).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("term", ["1/log(N)", "log(N)/n^(1/4)"])
+def test_a_logarithm_that_leads_gets_no_constant_from_the_smaller_terms(term, monkeypatch):
+    bound = f"1/N + N/n + {term}"
+    assert optimize_rate(bound, tune="N", exact=True).constants == "ignored"
+    monkeypatch.setattr(optimum, "_check_powers_lead", lambda *_: None)
+    with pytest.raises(InputError, match="witnesses disagree"):
+        optimize_rate(bound, tune="N", exact=True)
+
+
+def test_a_smaller_term_in_a_logarithm_leaves_the_leading_constant():
+    assert optimize_rate("1/N + N/n + log(N)/n", tune="N", exact=True).constants == "leading"
+
+
+def test_a_refusal_gives_a_least_value_with_its_condition():
+    with pytest.raises(InputError, match="allowed where 1 < t"):
+        check_claim("exp(-l*t + exp(l) - 1)", claim="exp(-t)", tune="l")
+
+
+def test_a_tuning_that_is_only_an_order_is_not_held_to_a_constant():
+    options = {"tune": "N", "claim": "1/n", "subject_to": "N <= n/2"}
+    assert check_claim("1/(n - N) + 1/N", choice={"N": "Theta(n)"}, **options).verdict == "inconclusive"
+    assert check_claim("1/(n - N) + 1/N", choice={"N": "n"}, **options).verdict == "does-not-follow"
+    with pytest.raises(InputError, match="subtracted term"):
+        check_claim("h^2 - 2*h/sqrt(n) + 1/n + 1/n^2", claim="1/n^2", tune="h", choice={"h": "Theta(1/sqrt(n))"})

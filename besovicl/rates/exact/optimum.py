@@ -29,6 +29,7 @@ from besovicl.rates.exact.terms import (
     terms_of,
 )
 from besovicl.rates.orders.parameters import Parameters, explore
+from besovicl.rates.problem.context import FLOORED
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.problem.sums import at_most
 from besovicl.rates.problem.translate import Translator, domain_of
@@ -172,6 +173,14 @@ def _leading(terms: list[Term], binding: list[Relation], problem: Problem, signs
     raise NoClosedFormError("more terms have the leading order than the weights determine")
 
 
+def _check_powers_lead(core: Expr, terms: list[Term], form: ClosedForm, problem: Problem) -> None:
+    """The powers fix the tuning, and so its logarithm, only if no term in that logarithm alone is as large."""
+    untuned = core.as_independent(*problem.tune, as_Add=True)[0]
+    in_logs = sympy.expand(sympy.Add(*(term.coefficient for term in terms if not term.varies)) - untuned)
+    if in_logs != 0 and not vanishes_beside(in_logs, form.value, problem):
+        raise NoClosedFormError("a logarithm of the tuning is among the terms that lead")
+
+
 def _least_sum(outer: Expr, core: Expr, problem: Problem, order: RateResult | None, signs: Signs) -> ClosedForm:
     bound_by = order.binding if order else ()
     binding = [limit for limit in problem.subject_to if limit.sign == "=" or limit.to_sympy() in bound_by]
@@ -185,6 +194,7 @@ def _least_sum(outer: Expr, core: Expr, problem: Problem, order: RateResult | No
             raise
         terms = terms_of(_with_logs_at(core, problem, order), problem.tune)
         form = _leading([term for term in terms if term.varies], binding, problem, signs)
+        _check_powers_lead(core, terms, form, problem)
     fixed = sympy.Add(*(term.coefficient for term in terms if not term.varies))
     slack = [limit for limit in problem.subject_to if limit not in binding]
     form = dataclasses.replace(form, value=form.value + fixed, provisos=_provisos(slack, form.choice, signs))
@@ -289,6 +299,8 @@ def exact_result(problem: Problem, form: ClosedForm, order: RateResult | None) -
     choice = ByName({symbol.name: value for symbol, value in form.choice.items()})
     binding = order.binding if order else ()
     notes = [*problem.notes, *form.notes, *_logs_taken_positive(problem, form)]
+    if order and form.constants is Constants.LEADING:
+        notes += [note for note in order.notes if FLOORED in note]
     strict = (_at(limit, form.choice) for limit in problem.subject_to if limit.sign == "<")
     if any(limit.left == limit.right for limit in strict):
         notes.append(NOT_ATTAINED)

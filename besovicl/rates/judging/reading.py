@@ -219,6 +219,8 @@ def read_tuning(problem: Problem, choice: object) -> tuple[Choice, list[Reading]
                 raise InputError(
                     f"{symbol} is in an exponent, so the constant in its tuning matters. Write it, or put C."
                 )
+            if any(term.could_extract_minus_sign() and term.has(symbol) for term in sympy.Add.make_args(problem.bound)):
+                raise InputError(f"{symbol} is in a subtracted term, so the constant in its tuning matters. Write it.")
         if formula.orders & {"O", "Omega"}:
             message = f"The tuning of {symbol} is read as an exact order, {symbol} ≍ {format_rate(value)}."
             readings.append(Reading("order", str(symbol), message))

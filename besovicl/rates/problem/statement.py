@@ -261,6 +261,13 @@ def _unfollowed(problem: Problem) -> list[str]:
         for symbol in problem.keep
         if any(symbol in symbols for symbols in ties)
     ]
+    others = problem.symbols - problem.variables - set(problem.keep)
+    notes += [
+        f"An assumption ties {other} to {symbol}, but {other} is not kept, so a factor from it is not followed."
+        for symbol in problem.keep
+        for other in sorted(others, key=str)
+        if any({symbol, other} <= item.symbols for item in problem.assume)
+    ]
     return notes + [
         f"{symbol} is in an exponent. Factors that come from there, such as 2^{symbol}, log({symbol}) or {symbol} + 1, "
         "are not followed."

@@ -35,6 +35,8 @@ from besovicl.rates.referee.claimed import ClaimedOrder, read_claim
 from besovicl.rates.search.counterexamples import Counterexample, counterexample, parameter_point
 from besovicl.rates.search.solution import Solution, UncertifiedError, solve_case
 
+BY_A_CONSTANT = "Constant factors count in that constraint."
+
 
 class Verdict(StrEnum):
     """What a bound says of a claimed rate, from the worst to the best.
@@ -120,7 +122,8 @@ def _broken_exactly(model: Model, choice: Choice, claim: ClaimedOrder) -> Judgem
         if gap is None or gap.sign == 0 or (gap.sign > 0 and relation.sign != "="):
             continue
         if found := _any_path(model, claim.expression, *choice.values()):
-            return _broken(shown, found)
+            broken = _broken(shown, found)
+            return dataclasses.replace(broken, detail=f"{broken.detail} {BY_A_CONSTANT}")
     return None
 
 
