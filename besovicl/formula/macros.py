@@ -158,10 +158,11 @@ class _Expansion:
     def _brace_macros_after(self, command: Atom) -> None:
         """In \\frac1\\m, TeX takes the whole of \\m as the argument, and expands it later."""
         self.name, braced = command.text, []
-        for argument in (self._argument(), self._argument()):
-            is_token = len(argument) == 1 and argument[0].atom.text not in self.table
-            opening, closing = (_Pending(Atom(brace, command.position), None) for brace in "{}")
-            braced += argument if is_token else [opening, *argument, closing]
+        opening, closing = (_Pending(Atom(brace, command.position), None) for brace in "{}")
+        for _ in range(2):
+            is_group = self._skip("{")
+            argument = self._until(("}",)) if is_group else self._argument()
+            braced += [opening, *argument, closing] if is_group or argument[0].atom.text in self.table else argument
         self.stack.extend(reversed(braced))
 
     def _call(self, macro: Macro, position: int, depth: int) -> None:
