@@ -119,12 +119,12 @@ def _check_implied_target(problem: Problem, target: Formula) -> None:
             )
     elif problem.claim_sign.startswith(">"):
         raise InputError(f"The chain bounds the formula from below. To find the least {size}, write 'bound <= target'.")
-    elif is_exact and varying.is_positive and _uses_up(fixed, accuracy):
+    elif is_exact and varying.is_positive and uses_up(fixed, accuracy):
         raise InputError(
             f"No {size} brings the bound to {shown}: the term {format_rate(fixed)} is at least that. To reach a "
             "multiple of the target, write ≲."
         )
 
 
-def _uses_up(term: Expr, accuracy: Expr) -> bool:
+def uses_up(term: Expr, accuracy: Expr) -> bool:
     return bool((term / accuracy - 1).is_nonnegative)

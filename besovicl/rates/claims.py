@@ -18,6 +18,7 @@ from besovicl.rates.judging.orders import judge_order, unjudged, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
+from besovicl.rates.problem.positivity import cut_at_zero
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.referee.judgement import BY_A_CONSTANT, Verdict
@@ -177,6 +178,19 @@ def _without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResu
     return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
 
 
+def _for_the_whole_range(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """A claim that is made for -1 < a < 1 is not shown by a proof for 0 < a < 1."""
+    cut = cut_at_zero(problem.assume, problem.symbols - problem.variables, alone=True)
+    if not cut or result.verdict not in _HOLDS:
+        return result
+    name = cut[0]
+    detail = (
+        f"The assumptions allow {name} <= 0, which was not judged. Assume '{name} > 0' or '{name} >= 0', or write "
+        f"{name} as a positive symbol less a number. For {name} > 0: {result.detail}"
+    )
+    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+
+
 def _with_growth_hint(problem: Problem, result: ClaimResult) -> ClaimResult:
     """An optimum that does not fall is often owed to a variable that was left out of `grow`."""
     if result.verdict is not Verdict.DOES_NOT_FOLLOW or result.rate is None or not problem.is_constant(result.rate):
@@ -205,6 +219,16 @@ def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) 
     return dataclasses.replace(result, notes=(*result.notes, note))
 
 
+def _wording(claimed: Claimed) -> str:
+    """What kind of statement the claim is, which its formula alone does not show."""
+    kind = "lower bound" if claimed.is_lower else "upper and lower bound" if claimed.is_two_sided else "upper bound"
+    if claimed.is_leading:
+        return f"{kind}, up to a factor 1 + o(1)"
+    if claimed.has_order and claimed.main != 0:
+        return f"{kind}, with O(...) around all but {format_rate(claimed.main)}"
+    return f"strict {kind}" if claimed.is_strict else kind
+
+
 def referee(
     problem: Problem,
     claim: object,
@@ -225,7 +249,7 @@ def referee(
     )
     result = _without_supposed_growth(problem, _judged(narrowed, claimed, refusal, exact))
     result = _from_below(problem, claimed, result, exact)
-    result = _at_size(narrowed, result, sizes)
+    result = _at_size(narrowed, _for_the_whole_range(narrowed, result), sizes)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result
     variables = {"tuned": narrowed.tune, "growing": narrowed.grow, "shrinking": narrowed.shrink}
     return dataclasses.replace(
@@ -235,6 +259,8 @@ def referee(
         notation=dict(problem.notation),
         notes=(*result.notes, UP_TO_LOGS) if claimed.is_soft else result.notes,
         up_to_logs=claimed.is_soft,
+        _given=tuple(relation for relation in narrowed.assume + narrowed.subject_to if relation.symbols),
+        _wording=_wording(claimed),
     )
 
 

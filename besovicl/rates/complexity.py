@@ -8,9 +8,9 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError
-from besovicl.formula import Macros, Relation, canonical_name, parse_name, read_formula, split_chains
+from besovicl.formula import Macros, Relation, canonical_name, parse_name, read_formula, replace, split_chains
 from besovicl.formula.printing import format_rate
-from besovicl.rates.accuracy import DEFAULT_TARGET, with_target
+from besovicl.rates.accuracy import DEFAULT_TARGET, uses_up, with_target
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
 from besovicl.rates.exact.optimum import holds_in_the_end
 from besovicl.rates.judging.orders import NOT_MET, with_verdict
@@ -24,7 +24,7 @@ from besovicl.rates.request import Request, listed
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.search.solution import MET_ONLY
-from besovicl.rates.targets import for_size, least_order, vanishes, without_main_term
+from besovicl.rates.targets import for_size, has_main_term, least_order, vanishes, without_main_term
 
 _HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
 
@@ -74,7 +74,8 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
     if accuracy.free_symbols.isdisjoint([*shrink, *problem.grow]):
         shrink += _accuracy_symbols(accuracy, problem)
     elif (usual := problem.vocabulary().symbol(DEFAULT_TARGET)) not in (*problem.variables, *problem.keep):
-        shrink += [usual] if vanishes(accuracy, [usual]) else []
+        terms = sympy.Add.make_args(sympy.expand_mul(accuracy))
+        shrink += [usual] if any(vanishes(part, [usual]) for part in (accuracy, *terms)) else []
     is_idle = [fact for fact in problem.assume if fact.left == 0 and fact.right in problem.scales]
     used = used.union(*(fact.symbols for fact in problem.assume if fact not in is_idle))
     used |= {
@@ -206,6 +207,8 @@ def _stays_enough(
     variable = problem.bound
     if not any(variable in limit.symbols for limit in limits) and reached.left.diff(variable).is_nonpositive:
         return True
+    if has_main_term(reached.right, problem):  # A multiple of 1 + ε says nothing.
+        return False
     at_least = Relation(read_claimed(problem, size, {}).expression, "<~", variable)
     try:
         there = referee(dataclasses.replace(problem, subject_to=(at_least, *problem.subject_to)), size, choice, at)
@@ -213,6 +216,21 @@ def _stays_enough(
         return False
     assumed = {note for note in there.notes if note.startswith((MET_ONLY, NOT_MET))}
     return there.verdict is Verdict.OPTIMAL and assumed <= set(result.notes)
+
+
+def _with_room_left(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """A tuning such as h = 5ε has the right order for h + 1/(nh) ≤ ε, but no size makes up for its constant."""
+    reached = problem.subject_to[-1]
+    if result.verdict not in _HOLDS or claimed.is_lower or not (problem.exact and claimed.is_tuning_exact):
+        return result
+    fixed, varying = replace(reached.left, claimed.tuning).as_independent(*problem.tune, as_Add=True)
+    if not (varying.is_positive and uses_up(fixed, reached.right)):
+        return result
+    detail = (
+        f"At this tuning the term {format_rate(fixed)} uses up the target, so only a multiple of that is reached. "
+        f"With the tuning as an order: {result.detail}"
+    )
+    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
 def check_size_claim(
@@ -225,6 +243,7 @@ def check_size_claim(
     result = referee(problem, size, choice, at)
     claimed = read_claimed(problem, size, {})
     result = _with_its_constant(problem, claimed, result, is_order=is_order)
+    result = _with_room_left(problem, read_claimed(problem, size, choice), result)
     if (
         result.verdict is Verdict.LOOSE
         and not claimed.is_lower
@@ -238,7 +257,14 @@ def check_size_claim(
     notes = ["Constant factors were ignored." if item == CONSTANTS_IGNORED else item for item in result.notes]
     if claimed.is_lower:
         notes.append("Ω(...) is read as a size that is necessary. For one that is enough, write O(...).")
-    return dataclasses.replace(result, bound=reached.left, notes=(note, *notes, *_fixed_accuracy(problem)))
+    return dataclasses.replace(
+        result,
+        bound=reached.left,
+        notes=(note, *notes, *_fixed_accuracy(problem)),
+        _given=result._given[:-2],  # The last two are the target, and that the size is at least 1.
+        _wording="necessary size" if claimed.is_lower else "sufficient size",
+        _goal=Goal(problem.bound, reached.right),
+    )
 
 
 def sample_complexity(

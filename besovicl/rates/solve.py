@@ -15,7 +15,7 @@ from besovicl.rates.describe.regimes import find_regimes
 from besovicl.rates.orders.parameters import Parameters, Undecided, bounded_depth
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import loses_only_a_constant
-from besovicl.rates.records import ByName, Case, Range
+from besovicl.rates.records import ByName, Case, Range, Threshold
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.search.solution import Solution
 from besovicl.rates.verification import (
@@ -37,6 +37,20 @@ def _notes(groups: list[Group]) -> tuple[str, ...]:
         for solution in group.solutions:
             notes += solution.notes
     return tuple(dict.fromkeys(notes))
+
+
+def _ends_in_exponents(problem: Problem, cases: list[Case], thresholds: tuple[Threshold, ...]) -> tuple[str, ...]:
+    """Ranges and regimes are printed as orders, but half of log n is too little for exp(-T) to reach 1/n."""
+    exponents = sympy.Tuple(*(power.exp for power in problem.bound.atoms(sympy.Pow, sympy.exp)))
+    ranged = [symbol for symbol in problem.tune if any(symbol.name in case.ranges for case in cases)]
+    notes = [
+        f"{symbol} is in an exponent, so the constants in its range count, and values just outside may do as well."
+        for symbol in ranged
+        if exponents.has(symbol)
+    ]
+    if thresholds and exponents.has(*problem.scales):
+        notes.append("A variable is in an exponent, so within a constant factor of a threshold either term may lead.")
+    return tuple(notes)
 
 
 def _is_tight(solution: Solution) -> bool:
@@ -112,7 +126,7 @@ def solve(problem: Problem) -> RateResult:
         thresholds=thresholds,
         regimes=regimes,
         certificate=certificate,
-        notes=problem.notes + _notes(groups),
+        notes=problem.notes + _notes(groups) + _ends_in_exponents(problem, cases, thresholds),
         upper_bound_only=not all(map(_is_tight, solutions)),
         _problem=problem,
         _implied=solutions[0].model.implied,

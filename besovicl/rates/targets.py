@@ -35,6 +35,10 @@ def vanishes(accuracy: Expr, symbols: Iterable[Expr]) -> bool:
     return any(accuracy.subs(symbol, 0) == 0 for symbol in symbols)
 
 
+def has_main_term(accuracy: Expr, problem: Problem) -> bool:
+    return bool(accuracy.has(*problem.shrink) and accuracy.subs(dict.fromkeys(problem.shrink, 0)).is_positive)
+
+
 def _is_product(accuracy: Expr, problem: Problem) -> bool:
     factors = (factor.as_base_exp() for factor in sympy.Mul.make_args(accuracy) if not problem.is_constant(factor))
     return all(base.is_Symbol and problem.is_constant(power) for base, power in factors)
@@ -99,6 +103,12 @@ def _unsettled(size: Expr, accuracy: Expr) -> InputError:
     )
 
 
+def _with_exponentials(formula: Expr, problem: Problem) -> Expr:
+    """n^(1/n) as exp(log(n)/n), whose distance from 1 has a known order."""
+    powers = [power for power in formula.atoms(sympy.Pow) if not any(map(problem.is_constant, power.args))]
+    return formula.xreplace({power: sympy.exp(power.exp * sympy.log(power.base)) for power in powers})
+
+
 def without_main_term(problem: Problem, target: Formula) -> tuple[Problem, Expr]:
     """Any bound of order 1 is within a multiple of 1 + ε. So the main term is taken off both sides."""
     accuracy = target.expression
@@ -108,6 +118,7 @@ def without_main_term(problem: Problem, target: Formula) -> tuple[Problem, Expr]
         excess = excess_over(problem, main) if main.is_finite and main not in (0, accuracy) else None
         if excess is None or not excess.has(problem.tune[0]):
             continue
+        excess = _with_exponentials(excess, problem)
         room, rest = minus(accuracy, main), dataclasses.replace(problem, bound=excess)
         is_plain = excess.is_positive and room.is_positive and _is_free_scale(rest, room)
         if is_plain or _ignores_constants(rest, room):
@@ -124,7 +135,9 @@ def _meets_target(result: RateResult) -> bool:
     size, *tuned = problem.tune
     *limits, reached = problem.subject_to
     limits = [limit for limit in limits if "~" not in limit.sign] + [dataclasses.replace(reached, sign="<=")]
-    for multiple, share in itertools.product(_MULTIPLES, _SHARES if tuned else (1,)):
+    # A target that is met at n = 1 alone, as n^(1/n) <= 1 + ε is, does not make a constant size enough.
+    multiples = _MULTIPLES[-1:] if problem.is_constant(result.rate) else _MULTIPLES
+    for multiple, share in itertools.product(multiples, _SHARES if tuned else (1,)):
         point = {size: multiple * result.rate} | {symbol: share * result.choice[symbol.name] for symbol in tuned}
         met = (Relation(limit.left.xreplace(point), limit.sign, limit.right.xreplace(point)) for limit in limits)
         if all(holds_in_the_end(problem, relation) for relation in met):

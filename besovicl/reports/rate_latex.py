@@ -1,4 +1,7 @@
-"""A rate, or the verdict on a claim, as LaTeX in the authors' notation. It needs only amsmath and amssymb."""
+"""A rate, or the verdict on a claim, as LaTeX in the authors' notation. It needs only amsmath and amssymb.
+
+It is pasted into papers, so it carries every condition and note that the terminal shows.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -6,10 +9,14 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr
 
+from besovicl._core.terminal import printable
+from besovicl.formula import Relation
 from besovicl.rates import Case, ClaimResult, RateResult, Verdict, Weights, latex_rate
 from besovicl.rates.records import Constants
+from besovicl.reports.latex import latex_text
 
 _UP_TO_LOGS = "All of this holds up to logarithmic factors."
+_SIGNS = {"<~": r"\lesssim", "~": r"\asymp"}
 _OUTCOMES = {
     Constants.IGNORED: "order",
     Constants.EXACT: "value",
@@ -34,6 +41,15 @@ class _Writer:
     def inline(self, *formulas: Expr) -> str:
         return " and ".join(f"${self.source(formula)}$" for formula in formulas)
 
+    def relation(self, relation: Relation) -> str:
+        if relation.sign not in _SIGNS:
+            return self.inline(relation.to_sympy())
+        return f"${self.source(relation.left)} {_SIGNS[relation.sign]} {self.source(relation.right)}$"
+
+    def given(self, relations: Iterable[Relation]) -> list[str]:
+        listed = " and ".join(map(self.relation, relations))
+        return [f"Let {listed}."] if listed else []
+
     def opening(self, condition: Expr) -> str:
         return "The" if condition is sympy.true else f"If {self.inline(condition)}, the"
 
@@ -48,6 +64,15 @@ class _Writer:
             plain = self.source(term)
             factors.append(plain if share == 1 else rf"\left({plain}\right)^{{{self.source(share)}}}")
         return rf"{' '.join(factors)} \gtrsim {self.source(weights.bound)}"
+
+
+def _words(text: str) -> str:
+    return latex_text(printable(text.replace("<~", "≲").replace("<=", "≤").replace(">=", "≥")))
+
+
+def _remarks(symbols: str, remarks: Iterable[str], *, up_to_logs: bool) -> list[str]:
+    items = [rf"\item {_words(remark)}" for remark in (f"Symbols: {symbols}.", *remarks)]
+    return [*[_UP_TO_LOGS] * up_to_logs, r"\begin{itemize}", *items, r"\end{itemize}"]
 
 
 def _means(write: _Writer, weights: Iterable[Weights]) -> Iterator[str]:
@@ -65,7 +90,7 @@ def _case(write: _Writer, case: Case, result: RateResult) -> Iterator[str]:
         yield f"{opening} bound reaches {write.inline(result.goal.target)}"
         yield from ["with the tuning", write.tuning(case.choice)] if case.choice else []
         yield from ("once", _displayed(rf"{write.source(result.goal.variable)} \gtrsim {write.source(case.rate)}", ","))
-        yield "and no smaller order suffices."
+        yield "and a smaller order may suffice." if result.upper_bound_only else "and no smaller order suffices."
     elif not case.choice:
         yield from (f"{opening} {outcome} is", write.display(case.rate, "."))
     else:
@@ -75,14 +100,18 @@ def _case(write: _Writer, case: Case, result: RateResult) -> Iterator[str]:
             f"gives the {outcome}",
             write.display(case.rate, "."),
         )
-        yield from _means(write, case.weights) if result.constants is Constants.IGNORED else ["No tuning gives less."]
+        if result.upper_bound_only:
+            yield "The bound as it was typed may be smaller than the one shown."
+        elif result.constants is Constants.IGNORED:
+            yield from _means(write, case.weights)
+        else:
+            yield "No tuning gives less, within any conditions that are listed below."
 
 
 def rate_latex(result: RateResult) -> str:
     write = _Writer(result.notation)
     lines = ["Consider the bound", write.display(result.bound, ".")]
-    lines += [f"Assume {write.inline(*result.assume)}."] if result.assume else []
-    lines += [f"The tuning is subject to {write.inline(*result.subject_to)}."] if result.subject_to else []
+    lines += write.given(result._given)
     lines += [line for case in result.cases for line in _case(write, case, result)]
     for item in result.thresholds:
         change = f"from {write.inline(item.below)} to {write.inline(item.above)}"
@@ -93,23 +122,31 @@ def rate_latex(result: RateResult) -> str:
             "The constant term is irreducible. The excess over it is of order",
             write.display(result.excess.rate, "."),
         ]
-    return "\n".join(lines + [_UP_TO_LOGS] * result.up_to_logs)
+    at_size = [f"{label}: {text}" if label else text for label, text in result._at_this_size()]
+    remarks = [*result.readings, *result.notes, *at_size]
+    return "\n".join(lines + _remarks(result._roles(), remarks, up_to_logs=result.up_to_logs))
 
 
 def claim_latex(result: ClaimResult) -> str:
-    write = _Writer(result.notation)
+    write, goal = _Writer(result.notation), result._goal
     lines = ["Consider the bound", write.display(result.bound)]
+    lines += [f"and the target {write.inline(goal.target)},"] if goal else []
     lines += ["with the tuning", write.tuning(result.choice)] if result.choice else []
-    lines += ["and the claimed rate", write.display(result.claim, ".")]
+    lines += [f"and the claimed {_words(result._wording)}", write.display(result.claim, ".")]
+    lines += write.given(result._given)
     for case in result.cases:
         endings = {
             Verdict.OPTIMAL: "is optimal for this bound",
-            Verdict.LOOSE: f"follows, but is loose by a factor of {write.inline(case.factor or sympy.S.One)}",
+            Verdict.LOOSE: "follows, but is loose"
+            + ("" if case.factor is None else f" by a factor of {write.inline(case.factor)}"),
             Verdict.DOES_NOT_FOLLOW: "does not follow"
             + (f", because of {write.inline(*case.terms)}" if case.terms else ""),
             Verdict.INCONCLUSIVE: "was neither shown to be optimal or loose, nor refuted",
         }
         lines.append(f"{write.opening(case.condition)} claim {endings[case.verdict]}.")
     if result.rate is not None:
-        lines += [f"The least {_OUTCOMES[result.constants]} of the bound is", write.display(result.rate, ".")]
-    return "\n".join(lines + [_UP_TO_LOGS] * result.up_to_logs)
+        subject = f"{write.inline(goal.variable)} that reaches the target" if goal else "the bound"
+        lines += [f"The least {_OUTCOMES[result.constants]} of {subject} is", write.display(result.rate, ".")]
+    seen = [f"Seen to fail: {result.counterexample.detail}"] if result.counterexample else []
+    remarks = [result.detail, *seen, *result.readings, *result.notes]
+    return "\n".join(lines + _remarks(result.symbols, remarks, up_to_logs=result.up_to_logs))

@@ -14,7 +14,7 @@ def test_the_rate_and_threshold_are_printed_whole(run_command):
     assert status == 0
     assert "(log(n)/n)^(2*alpha/(2*alpha + d)) + (log(T)/T)^(alpha/(alpha + d))\n" in out
     assert "T = n^(2*(alpha + d)/(2*alpha + d))/log(n)^(d/(2*alpha + d))\n" in out
-    assert "tuned N; growing n, T; constant alpha, d\n" in out
+    assert "tuned N; growing n, T; positive constant alpha, d\n" in out
     assert "optimal for this bound" in out and "minimax" not in out
 
 

@@ -198,6 +198,6 @@ def test_an_equality_in_a_chain():
 def test_a_variable_that_was_taken_as_a_constant_is_pointed_out():
     options = {"claim": "n^(-2/3)", "tune": "N"}
     shown = str(check_claim("N^(-2) + N/n + N^2/T", **options))
-    assert "tuned N; growing n; constant T" in shown and "If T grows, add it to --grow" in shown
+    assert "tuned N; growing n; positive constant T" in shown and "If T grows, add it to --grow" in shown
     with pytest.raises(InputError, match="If T is not a constant"):
         check_claim("N^(-2) + N/n + N^2/T", assume="T >= n^(4/3)", **options)

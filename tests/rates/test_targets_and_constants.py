@@ -1,5 +1,7 @@
 """Targets that the text does not bear out, and least values against a numerical minimisation."""
 
+import json
+
 import pytest
 import sympy
 from scipy.optimize import minimize_scalar
@@ -66,3 +68,38 @@ def test_assumed_signs_simplify_the_factor_of_a_loose_claim():
     bound = r"\frac{1}{x(1-g)n} + \frac{x}{(1-g)^3}"
     result = check_claim(bound, claim=r"\frac{4}{(1-g)^2\sqrt n}", tune="x", assume="g < 1", exact=True)
     assert result.factor == 2
+
+
+def _size_claim(run_command, bound, claim, *options):
+    return json.loads(run_command("rate", bound, "--solve-for", "n", "--claim", claim, *options, "--json")[1])
+
+
+def test_a_target_met_at_one_alone_does_not_set_the_size(run_command):
+    bound = "n^(1/n) <= 1 + epsilon"
+    assert format_rate(sample_complexity(bound).rate) == "log(1/epsilon)/epsilon"
+    assert _size_claim(run_command, bound, "n >= 1/epsilon")["verdict"] == "does-not-follow"
+
+
+def test_the_accuracy_beside_a_growing_main_term_shrinks():
+    assert format_rate(sample_complexity("d + d/n <= d + epsilon", grow="d").rate) == "d/epsilon"
+
+
+@pytest.mark.parametrize(("tuning", "verdict"), [("h=5*epsilon", "inconclusive"), ("h=epsilon/2", "optimal")])
+def test_a_tuning_must_leave_room_below_the_target(run_command, tuning, verdict):
+    found = _size_claim(run_command, "h + 1/(n*h) <= epsilon", "O(epsilon^-2)", "--tune", "h", "--choice", tuning)
+    assert found["verdict"] == verdict
+
+
+def test_much_less_in_a_claim_gets_a_reading():
+    assert any("≪" in reading for reading in check_claim("1/n", claim="R << 1/n").readings)
+
+
+def test_a_refutation_by_constant_names_the_floor_that_it_rests_on():
+    result = check_claim("N/n + log(N)/N", tune="N", subject_to="N >= 1", claim="sqrt(log(n)/n)", exact=True)
+    assert any("log(N) counts as at least 1" in note for note in result.notes)
+
+
+def test_ends_in_an_exponent_get_a_note():
+    assert any("either term may lead" in note for note in optimize_rate("1/n + exp(-T)", grow="n,T").notes)
+    assert any("in its range" in note for note in optimize_rate("exp(-N) + N/n + 1/sqrt(n)", tune="N").notes)
+    assert not optimize_rate("1/n + 1/T", grow="n,T").notes

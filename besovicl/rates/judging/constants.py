@@ -185,6 +185,13 @@ def _unmet_proviso(problem: Problem, reached: RateResult) -> Expr | None:
     return None
 
 
+def _bears_on_the_value(note: str, problem: Problem) -> bool:
+    """A value has true logarithms, but the search for it left out the tunings that take one below 1."""
+    if FLOORED in note:
+        return not set(re.findall(r"\w+", note.partition(FLOORED)[0])).isdisjoint(map(str, problem.tune))
+    return SIGN_DROPPED not in note
+
+
 def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: ClaimResult) -> ClaimResult:
     """Judge bound <= claim at the tuning, or bound >= claim at all tunings. `result` states the question."""
     claim, tuning, is_lower = claimed.expression, claimed.tuning, claimed.is_lower
@@ -195,6 +202,7 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
     if reached is None or not problem.exact or reached.constants is Constants.IGNORED:
         return constant_unknown(problem, result)
     is_leading = reached.constants is Constants.LEADING or claimed.is_leading
+    notes = [*result.notes, *reached.notes, *(item for item in best.notes if POLE in item)]
     result = dataclasses.replace(
         result,
         rate=best.rate,
@@ -202,11 +210,7 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         checks=reached.checks,
         evidence=Evidence.PROOF,
         counterexample=None,
-        notes=tuple(
-            note
-            for note in dict.fromkeys([*result.notes, *reached.notes, *(item for item in best.notes if POLE in item)])
-            if FLOORED not in note and SIGN_DROPPED not in note
-        ),
+        notes=tuple(note for note in dict.fromkeys(notes) if _bears_on_the_value(note, problem)),
         constants=reached.constants,
     )
     low, high = (claim, reached.rate) if is_lower else (reached.rate, claim)
@@ -220,7 +224,7 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         share = format_rate(_ratio(claim, reached.rate, problem))
         detail = f"{name} is {format_rate(reached.rate)}, and the claim is {share} times that."
         if problem.scales and not _failing_point(problem, low, high, leading=True):
-            detail += " It was not seen to fail by a constant factor at very large sizes."
+            detail += " At the very large sizes that were tried, it was not seen to fail by a constant factor."
         return with_verdict(dataclasses.replace(result, counterexample=seen), Verdict.DOES_NOT_FOLLOW, detail)
     if ratio == 1 and claimed.is_strict and not is_leading:
         return _of_equal_sides(problem, reached, result)

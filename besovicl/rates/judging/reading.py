@@ -23,6 +23,7 @@ from besovicl.formula import (
 )
 from besovicl.formula.links import order_sign, tuned_in
 from besovicl.formula.marks import statements_on
+from besovicl.formula.parser import MUCH_LESS
 from besovicl.formula.printing import format_rate
 from besovicl.formula.prose import ignores_logs
 from besovicl.formula.spelling import spelled
@@ -318,6 +319,7 @@ def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
             readings.append(Reading("order", sign, message))
     elif is_two_sided and len(tuning) < len(problem.tune) and not _is_minimum(problem):
         readings.append(Reading("order", "Θ", "No whole tuning is given, so Θ is judged at the best one."))
+    readings += [MUCH_LESS] if sign in ("<<", ">>") else []
     readings += _logs_taken_positive(problem, [expression, *tuning.values()])
     return Claimed(
         is_two_sided=is_two_sided,

@@ -29,6 +29,7 @@ from besovicl.formula import (
 from besovicl.formula.pasted import read_pasted
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.parameters import NULL, POSITIVE, Parameters, Undecided
+from besovicl.rates.problem.positivity import cut_at_zero
 
 Items: TypeAlias = "str | Expr | Iterable[Any]"
 MAX_TUNED = 6
@@ -282,6 +283,13 @@ def _relaxed(problem: Problem) -> list[str]:
     ]
 
 
+def _taken_positive(problem: Problem) -> list[str]:
+    return [
+        f"{symbol} is taken to be positive. Any value {symbol} <= 0 that the assumptions allow is left out."
+        for symbol in cut_at_zero(problem.assume, problem.symbols - problem.variables)
+    ]
+
+
 def _free_constants(problem: Problem) -> list[str]:
     """A note on each order relation whose hidden constant may set a power, as that of J ≲ log n does in 2^-J."""
     exponents = sympy.Tuple(*(power.exp for power in problem.bound.atoms(sympy.Pow, sympy.exp)))
@@ -300,6 +308,8 @@ def _absent(symbol: Expr, bound: Formula) -> InputError:
     advice = "Check tune, grow and shrink."
     if indexed := [name for name in written if name.startswith(f"{canonical_name(symbol.name)}_")]:
         advice += f" If {indexed[0]} is always {symbol}, say so with define, as in '{indexed[0]} = {symbol}'."
+    elif symbol.name == "n":
+        advice += " If nothing grows, only a closed form can answer. That may need a sign, as from assume 'delta < 1'."
     known, shown = ", ".join(names) or "none", textwrap.shorten(format_rate(bound.expression), _LONGEST_QUOTE)
     return InputError(
         f"'{symbol}' does not appear in the bound as it was read, {shown}. Its symbols are: {known}. {advice}"
@@ -380,9 +390,8 @@ def read_problem(
     for relation in problem.assume:
         _check_names_a_limit(relation, problem)
     problem = _with_contractions_bounded(problem)
-    return dataclasses.replace(
-        problem, notes=(*problem.notes, *_unfollowed(problem), *_free_constants(problem), *_relaxed(problem))
-    )
+    notes = [*_unfollowed(problem), *_taken_positive(problem), *_free_constants(problem), *_relaxed(problem)]
+    return dataclasses.replace(problem, notes=(*problem.notes, *notes))
 
 
 def _with_contractions_bounded(problem: Problem) -> Problem:

@@ -7,10 +7,11 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.records import Check, Evidence, Record
+from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
-from besovicl.rates.records import Constants, Counterexample
+from besovicl.rates.records import Constants, Counterexample, Goal
 from besovicl.rates.referee.judgement import Verdict
-from besovicl.rates.results.lines import Line, Listed, labelled, settings, witness_lines
+from besovicl.rates.results.lines import Line, Listed, labelled, relation_text, settings, witness_lines
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,11 +85,17 @@ class ClaimResult(Listed):
     constants: Constants = Constants.IGNORED
     up_to_logs: bool = False
     symbols: str = ""
+    _given: tuple[Relation, ...] = field(default=(), compare=False)
+    _wording: str = field(default="upper bound", compare=False)
+    _goal: Goal | None = field(default=None, compare=False)
 
     def _lines(self) -> Iterator[Line]:
         yield "Bound", format_rate(self.bound)
+        if self._goal:
+            yield "Target", format_rate(self._goal.target)
         yield "Claim", format_rate(self.claim)
         yield from labelled("Symbols", filter(None, [self.symbols]))
+        yield from labelled("Given", map(relation_text, self._given))
         yield from labelled("Tuning", settings(self.choice))
         yield from labelled("Read as", self.readings)
         if self.rate is not None:

@@ -8,6 +8,7 @@ from sympy import Expr
 
 from besovicl._core.records import Check, Record, Status
 from besovicl._core.terminal import printable
+from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
 
 if TYPE_CHECKING:
@@ -46,8 +47,19 @@ def labelled(label: str, texts: Iterable[str]) -> Iterator[Line]:
 def roles(variables: Mapping[str, Iterable[object]], symbols: Iterable[Expr]) -> str:
     """Every symbol's role, so that a variable left out of --grow, or a misread name, is seen to be a constant."""
     named = {role: list(map(str, names)) for role, names in variables.items()}
-    named["constant"] = sorted(set(map(str, symbols)).difference(*named.values()))
+    varying = set[str]().union(*named.values())
+    constants = [symbol for symbol in sorted(set(symbols), key=str) if str(symbol) not in varying]
+    named["positive constant"] = [str(symbol) for symbol in constants if symbol.is_positive]
+    named["nonnegative constant"] = [str(symbol) for symbol in constants if not symbol.is_positive]
     return "; ".join(f"{role} {', '.join(names)}" for role, names in named.items() if names)
+
+
+def relation_text(relation: Relation) -> str:
+    """A relation with its own sign. SymPy has none for 'up to a constant'."""
+    if "~" not in relation.sign:
+        return format_rate(relation.to_sympy())
+    sign = "≍" if relation.sign == "~" else relation.sign
+    return f"{format_rate(relation.left)} {sign} {format_rate(relation.right)}"
 
 
 def settings(choice: Mapping[str, Expr]) -> list[str]:

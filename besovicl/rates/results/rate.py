@@ -14,7 +14,7 @@ from besovicl.formula.printing import format_rate, latex_rate
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.certificate import Certificate
 from besovicl.rates.records import Case, Constants, Goal, NumericalTuning, Range, Regime, Threshold, Weights
-from besovicl.rates.results.lines import BLANK, Line, Listed, labelled, roles, settings, witness_lines
+from besovicl.rates.results.lines import BLANK, Line, Listed, labelled, relation_text, roles, settings, witness_lines
 
 _MAX_WEIGHTS = 12
 _SCOPES = {
@@ -127,27 +127,25 @@ class RateResult(Listed):
     def _repr_latex_(self) -> str:
         return f"${latex_rate(self.rate)}$"
 
-    def _given(self) -> Iterator[str]:
-        """The relations with their own signs. SymPy has none for 'up to a constant'."""
-        signs = {item.to_sympy(): item.sign for item in self._problem.assume + self._problem.subject_to}
-        for relation in self.assume + self.subject_to:
-            sign = {"<~": "<~", "~": "≍"}.get(signs.get(relation, ""))
-            yield f" {sign} ".join(map(format_rate, relation.args)) if sign else format_rate(relation)
+    @property
+    def _given(self) -> tuple[Relation, ...]:
+        """The assumptions and constraints with their own signs."""
+        read = {item.to_sympy(): item for item in self._problem.assume + self._problem.subject_to}
+        return tuple(read[relation] for relation in self.assume + self.subject_to)
 
     def _lines(self) -> Iterator[Line]:
         yield "Bound", format_rate(self.bound)
         if self.goal:
             yield "Target", format_rate(self.goal.target)
         yield "Symbols", self._roles()
-        yield from labelled("Given", self._given())
+        yield from labelled("Given", map(relation_text, self._given))
         yield from labelled("Read as", self.readings)
         yield from self._answers()
         edges = (f"{item.variable} = {format_rate(item.value)}{_if(item.condition)}" for item in self.thresholds)
         yield from labelled("Threshold", edges)
         if self.thresholds:
             yield from labelled("Regimes", (line for regime in self.regimes for line in _regime(regime)))
-        if self.numerical:
-            yield from _numerical(self.numerical, with_value=self.goal is None)
+        yield from self._at_this_size()
         notes = list(self.notes)
         if not self.choice and not self.goal:
             notes.append(
@@ -161,6 +159,10 @@ class RateResult(Listed):
             scope = "the tuning gives this rate or better. The bound as typed may be smaller than the one shown."
         yield "Proof", f"verified: {scope}" + " Logarithmic factors are left open." * self.up_to_logs
         yield from witness_lines(self.checks)
+
+    def _at_this_size(self) -> Iterator[Line]:
+        if self.numerical:
+            yield from _numerical(self.numerical, with_value=self.goal is None)
 
     def _answers(self) -> Iterator[Line]:
         label = f"Least {self.goal.variable}" if self.goal else "Rate"

@@ -1,0 +1,41 @@
+"""Parameters are positive. An answer says so where the assumptions say less."""
+
+import pytest
+
+from besovicl import check_claim, optimize_rate
+
+
+@pytest.mark.parametrize(
+    ("bound", "assume", "claim"),
+    [
+        ("n^(-1/2 - a)", "-1/4 <= a <= 1/4", "1/sqrt(n)"),
+        ("(1 + a)^n", "-1 < a < 1", "Omega(1)"),
+        ("n^(-a)", "a^2 <= 1", "1"),
+        ("a/n + 1/n^2", "a + 1 >= 1", "Omega(1/n)"),
+    ],
+)
+def test_a_claim_that_fails_at_or_below_zero_is_not_accepted(bound, assume, claim):
+    result = check_claim(bound, assume=assume, claim=claim)
+    assert result.verdict == "inconclusive" and "allow a <= 0" in result.detail
+    assert check_claim(bound, assume=[assume, "a > 0"], claim=claim).verdict in ("optimal", "loose")
+
+
+def test_a_refutation_stands():
+    assert check_claim("n^a", assume="a > -1", claim="1").verdict == "does-not-follow"
+
+
+@pytest.mark.parametrize(
+    ("assume", "is_noted"),
+    [
+        (["a > -1"], True),
+        (["0 <= b <= a"], True),
+        (["a >= d - 1", "d >= 1"], True),
+        (["a <= 1"], False),
+        (["a >= 0"], False),
+        (["a > d/2"], False),
+        (["a > d - 1", "a > 1/2"], False),
+    ],
+)
+def test_a_range_that_is_cut_gets_a_note(assume, is_noted):
+    notes = optimize_rate("n^(-a)", assume=assume).notes
+    assert any(note.startswith("a is taken to be positive") for note in notes) == is_noted
