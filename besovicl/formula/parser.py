@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import math
 import numbers
 import re
@@ -286,7 +287,8 @@ def _listed(link: Link, vocabulary: Vocabulary) -> list[Relation]:
         raise refusal
     if step.is_integer and sympy.denom(first) == 1 and sympy.denom(last).is_number:
         vocabulary.integers |= mentions(link.left)
-    if abs(step) != 1:
+    shown_steps = (later - earlier for earlier, later in itertools.pairwise(items[: texts.index(r"\dots")]))
+    if abs(step) != 1 or any(abs(item) != 1 for item in shown_steps):
         shown = spelled(link.right)
         vocabulary.readings.append(Reading("chain", shown, f"The grid {shown} is read as the whole of its range."))
     member = parse_bound(link.left, vocabulary)

@@ -199,9 +199,11 @@ class Reader:
         return factors
 
     def _note_braces(self, item: Node) -> None:
-        """TeX sets c{a + b} as ca + b, which is seldom what its author meant."""
+        """TeX sets c{a + b} as ca + b and {ab}^2 as ab², which may not be what their author meant."""
         first_sum = item.children[0].children[1].children[0]
-        if len(first_sum.children) > 2:
+        runs = first_sum.children[-1].children
+        is_raised_product = item.children[1:] and (runs[1:] or runs[0].children[1:])
+        if len(first_sum.children) > 2 or is_raised_product:
             shown = self._spelled(item, item)
             self.context.note(Reading("spelling", shown, f"The braces of {shown} are read as brackets."))
 

@@ -219,7 +219,9 @@ def binomial(source: Source, around: Surroundings, *, logarithm: bool) -> series
 
 
 def factorial(source: Source, around: Surroundings) -> series.Value | None:
-    argument = around.attempt(source.part(source.text[:-1]))
-    if argument is not None and argument.is_Integer and 0 <= argument <= _MAX_FACTORIAL:
-        return series.Value(sympy.factorial(argument), exact=True)
+    text = source.text.rstrip("!")
+    function = {"!": sympy.factorial, "!!": sympy.factorial2}.get(source.text[len(text) :])
+    argument = around.attempt(source.part(text))
+    if function and argument is not None and argument.is_Integer and 0 <= argument <= _MAX_FACTORIAL:
+        return series.Value(function(argument), exact=True)
     return None

@@ -33,6 +33,7 @@ _SIGNS = {
 }
 _OPERANDS = ("NAME", "NUMBER", "CLOSE", "PART")
 _SIGN = re.compile(rf"\*\*|{spans.TOKEN.pattern}", re.DOTALL)
+_MAY_HOLD_E = re.compile(r"[0-9.]+[eE][+-][0-9]+")
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
 _RAISED_WORD = re.compile(r"(.+)\^\{\\mathrm\{([A-Za-z]+)\}\}")
@@ -193,9 +194,20 @@ class Scanner:
         else:
             yield self._sign()
 
+    def _check_scientific(self, start: int, digits: str) -> None:
+        """TeX sets 2e-1 as 2e − 1, but 1e-3 is typed into LaTeX too."""
+        factor, sign, power = re.split("[eE]([+-])", digits)
+        if factor != "1" and power == "1":
+            message = f"Write {factor}\\cdot e{sign}1 or {factor}\\cdot 10^{{{sign}1}}, as is meant."
+            raise self.source.refusal(start, f"{digits} could hold the number e. {message}")
+        message = f"is read as {factor}·10^({sign}{power}). If e is Euler's number, write {factor}\\cdot e."
+        self._choose("value", start, self.position, message)
+
     def _number(self) -> str:
         start = self.position
         digits = self._take(_NUMBER)[0]  # type: ignore[index]
+        if self.latex and _MAY_HOLD_E.fullmatch(digits):
+            self._check_scientific(start, digits)
         if self._previous() == "COMMA" and _THOUSANDS.match(self.text, max(start - 2, 0)):
             if digits[0] == "0":
                 raise self.source.refusal(start, "This comma could part thousands or arguments. Write 1000 without it.")
