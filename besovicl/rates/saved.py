@@ -28,6 +28,7 @@ from besovicl.checker.question import Question
 from besovicl.checker.witness import NAME, DisagreementError, Witness, sample_courses
 from besovicl.formula import Relation
 from besovicl.rates.caveats import CAVEATS, caveats_of, with_caveats, without_caveats
+from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.statement import read_problem
 from besovicl.rates.records import ByName, Case, Constants, Weights
 from besovicl.rates.results.lines import Line, Listed, labelled, witness_lines
@@ -211,11 +212,24 @@ def _replay(document: Document, reason: UnprovedError) -> Iterator[Check]:
     yield from (check for check in result.checks if check.name == NAME)
 
 
+def _check_strict_constraints(document: Document) -> None:
+    """The small checker reads < as <=, so it cannot see that h < x and h >= x leave no tuning."""
+    limits = document.question().subject_to
+    if limits[1:] and any(limit.sign == "<" for limit in limits):
+        try:
+            _solved(document)
+        except InfeasibleError:
+            raise
+        except InputError:  # The small checker may still prove what the engine cannot.
+            return
+
+
 def _checks(document: Document) -> list[Check]:
     if not document.cases or not all(case.condition for case in document.cases):
         raise MalformedError("It has no proved case.")
     if document.rate != stated_rate(document.cases):
         raise MalformedError(f"Its rate is not the one that its cases give, {stated_rate(document.cases)}.")
+    _check_strict_constraints(document)
     try:
         return list(_small_check(document))
     except UnprovedError as reason:
@@ -275,4 +289,5 @@ def verify_certificate(path: str | os.PathLike[str]) -> Verification:
     named = "; ".join(f"{role} {', '.join(names)}" for role, names in roles.items() if names)
     valid = all(check.status is not Status.FAILS for check in checks)
     given = (named, *document.assume, *document.subject_to, *(_logs_of_parameters(document) if valid else ()))
-    return Verification(valid, document.bound, document.rate, given, tuple(checks), caveats)
+    bound = written(document.question().bound) if valid else document.bound
+    return Verification(valid, bound, document.rate, given, tuple(checks), caveats)

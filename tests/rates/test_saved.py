@@ -166,3 +166,15 @@ def test_another_file_is_bad_input_and_not_a_verdict(tmp_path, text):
     (tmp_path / "other.json").write_text(text)
     with pytest.raises(InputError):
         verify_certificate(tmp_path / "other.json")
+
+
+@pytest.mark.parametrize("ending", [" for N <= 2", ", N <= 2", " <= 1/n"])
+def test_a_remark_on_the_bound_is_not_passed_over(tmp_path, ending):
+    found = verified(tmp_path, changed(top={"bound": CERTIFICATE["bound"] + ending}))
+    assert not found and "no relation or remark" in found.checks[-1].detail
+
+
+@pytest.mark.parametrize(("sign", "is_valid"), [("<", False), ("<=", True)])
+def test_strict_constraints_must_leave_a_tuning(tmp_path, sign, is_valid):
+    best = CERTIFICATE["cases"][0]["choice"]["N"]
+    assert verified(tmp_path, changed(top={"subject_to": [f"N {sign} {best}", f"N >= {best}"]})).valid == is_valid

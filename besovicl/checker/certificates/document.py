@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from besovicl._core.errors import InputError, LimitError
 from besovicl._version import __version__
 from besovicl.checker.certificates.proof import Mean
 from besovicl.checker.question import Answer, Question
-from besovicl.formula import Relation, Vocabulary, parse_bound, parse_relations
+from besovicl.formula import Relation, Vocabulary, parse_bound, parse_relations, split_chains
 from besovicl.formula.printing import format_rate
 
 FORMAT, FORMAT_VERSION = "besovicl.certificate", 1
@@ -95,6 +96,9 @@ class Document:
         return Vocabulary(names, nonnegative={symbol.name for symbol in may_be_zero} - set(names))
 
     def formula(self, text: str) -> Expr:
+        chain, *others = split_chains(text)
+        if others or chain.links or chain.lead:  # The parser would pass over a label or a remark.
+            raise MalformedError(f"Expected one formula, with no relation or remark; got {reprlib.repr(text)}.")
         return parse_bound(text, self._vocabulary)
 
     def _relations(self, texts: Iterable[str]) -> tuple[Relation, ...]:
