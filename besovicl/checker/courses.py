@@ -175,6 +175,18 @@ class Course:
             return False
         return _trend(farther, least_step) is trend
 
+    def drives_up(self, factor: Expr) -> bool:
+        """Whether a formula in the constants rises far beyond the drift's own sizes, as log(K)^10/K^(1/10) does not."""
+        if self.drift is None:
+            return False
+        evaluator, values = self.evaluator(NEAR), {**self.values, self.drift.constant: self.drift.value}
+        sizes = map(sympy.Integer, (FAR if self.drift.limit in (0, sympy.oo) else NEAR).sizes)
+        try:
+            logs = tuple(evaluator.log_ratio(factor, sympy.S.One, {**values, DRIFT_SIZE: size}) for size in sizes)
+        except UndefinedError:
+            return False
+        return _rises(logs, FAINT_STEP)
+
     def __str__(self) -> str:
         leader = self.leader
         end = self.drift.limit if self.drift else sympy.oo if self._base_side > 0 else 0

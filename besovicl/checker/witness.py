@@ -8,7 +8,7 @@ from sympy import Expr
 
 from besovicl._core.records import Check, Evidence, Status
 from besovicl.checker.balls import Point, UndefinedError
-from besovicl.checker.courses import DRIFT_SIZE, FAR, REACHES, SIZE, Course, Drift, Reach, Reading, Trend
+from besovicl.checker.courses import DRIFT_SIZE, FAR, NEAR, REACHES, SIZE, Course, Drift, Reach, Reading, Trend
 from besovicl.checker.joint import can_meet_together
 from besovicl.checker.mending import Moves, broken_constraint, directions, last_log, moved
 from besovicl.checker.paths import PATHS_PER_LEADER, comparison, courses, holds_at_last, is_admissible
@@ -83,6 +83,15 @@ def _check_is_positive(course: Course, tuning: Point) -> None:
                 raise DisagreementError(f"the tuning of {symbol} is not positive {course}")
 
 
+def _keeps_to_the_assumptions(drifting: Course, condition: Expr) -> bool:
+    """At the last point of a drift, and far beyond it on the way to 0 or infinity, which K <= 2^64 rules out."""
+    last = drifting.point(FAR, 2, {})
+    is_open_ended = drifting.drift is not None and drifting.drift.limit in (0, sympy.oo)
+    sizes = [last[DRIFT_SIZE], *[sympy.Integer(NEAR.sizes[-1])] * is_open_ended]
+    points = ({symbol: last[symbol].xreplace({DRIFT_SIZE: size}) for symbol in drifting.values} for size in sizes)
+    return all(is_allowed(drifting.question, condition, values) for values in points)
+
+
 def kept_drifts(course: Course, condition: Expr) -> Iterator[Course]:
     """Courses on which one kept constant grows, shrinks, or nears a number that an assumption holds it to."""
     question = course.question
@@ -96,9 +105,7 @@ def kept_drifts(course: Course, condition: Expr) -> Iterator[Course]:
             if fact.right == constant and fact.left.is_number and fact.left != 0:
                 drifts.append(Drift(constant, fact.left, 1))
         for drifting in map(course.drifting, drifts):
-            last = drifting.point(FAR, 2, {})
-            values = {symbol: last[symbol].xreplace({DRIFT_SIZE: last[DRIFT_SIZE]}) for symbol in course.values}
-            if is_allowed(question, condition, values) and is_admissible(drifting):
+            if _keeps_to_the_assumptions(drifting, condition) and is_admissible(drifting):
                 yield drifting
 
 

@@ -1,5 +1,6 @@
 """The target of a sample size: the one that is given, or the one that the bound's chain states."""
 
+import contextlib
 import dataclasses
 
 import sympy
@@ -79,11 +80,18 @@ def _per_unit(problem: Problem, target: Formula) -> tuple[Problem, Formula]:
     return problem, dataclasses.replace(target, expression=accuracy, _marked=divided(target.marked))
 
 
+def _ends_in(problem: Problem, target: object) -> bool:
+    with contextlib.suppress(InputError):
+        stated, given = (read_formula(text, problem.vocabulary()).expression for text in (problem.claim, target))
+        return bool(stated == given)
+    return False
+
+
 def with_target(problem: Problem, text: object, target: object) -> tuple[Problem, Formula]:
     """The problem and its target, once that is free of the size and the tuning. `text` is the bound as it was given."""
     if target is None:
         problem = _with_stated_target(problem, text)
-    elif problem.claim is not None:
+    elif problem.claim is not None and not _ends_in(problem, target):
         problem = _noted(problem, f"The chain ends in {problem.claim}, but the given target is used.")
     check_stands_alone(problem, "the target", target)
     given = target if target is not None else problem.claim or DEFAULT_TARGET

@@ -255,6 +255,10 @@ def check_size_claim(
         f"The claim and the optimum are orders of {problem.bound} that bring the bound to {format_rate(reached.right)}."
     )
     notes = ["Constant factors were ignored." if item == CONSTANTS_IGNORED else item for item in result.notes]
+    if result.choice and result.verdict in _HOLDS:
+        notes.append(
+            f"This tuning reaches a constant multiple of {format_rate(reached.right)}, and may not reach that."
+        )
     if claimed.is_lower:
         notes.append("Ω(...) is read as a size that is necessary. For one that is enough, write O(...).")
     return dataclasses.replace(

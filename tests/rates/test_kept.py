@@ -73,3 +73,22 @@ def test_the_witness_rejects_a_tuning_of_zero():
 def test_a_constant_that_is_tied_to_a_kept_one_is_noted():
     notes = optimize_rate("h*d + K/(n*h)", tune="h", keep="K", assume="d = K^2").notes
     assert any("ties d to K" in note for note in notes)
+
+
+@pytest.mark.parametrize(
+    ("bound", "assume", "claim"),
+    [
+        ("log(K)/n", "K >= 2", "K^(1/100)/n"),
+        ("log(K)^10/n", "K >= 2", "K^(1/10)/n"),
+        ("K^(1/10)/n", "K >= 2", "Omega(log(K)^10/n)"),
+        ("K/n", "K <= 2^64", "1/n"),
+        ("min(K, 10^30)/n", "K >= 2", "1/n"),
+    ],
+)
+def test_a_factor_that_only_rises_at_first_refutes_nothing(bound, assume, claim):
+    assert check_claim(bound, keep="K", assume=assume, claim=claim).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("bound", "assume"), [("log(K)/n", "K >= 2"), ("1/((1 - K)*n)", "K < 1")])
+def test_an_unbounded_factor_refutes(bound, assume):
+    assert check_claim(bound, keep="K", assume=assume, claim="1/n").verdict == "does-not-follow"

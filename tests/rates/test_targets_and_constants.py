@@ -103,3 +103,8 @@ def test_ends_in_an_exponent_get_a_note():
     assert any("either term may lead" in note for note in optimize_rate("1/n + exp(-T)", grow="n,T").notes)
     assert any("in its range" in note for note in optimize_rate("exp(-N) + N/n + 1/sqrt(n)", tune="N").notes)
     assert not optimize_rate("1/n + 1/T", grow="n,T").notes
+
+
+def test_the_logarithm_of_a_sum_with_an_exponential_stays_above_log_two():
+    assert format_rate(optimize_rate("log(1 + exp(n/T))", grow="n,T").rate) == "1 + n/T"
+    assert {case.rate == 1 for case in optimize_rate("log(1 + exp(h)) + n^(8 - a)/h", tune="h").cases} == {True, False}

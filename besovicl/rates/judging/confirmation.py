@@ -157,10 +157,18 @@ class Confirmation:
         self.witness.record(readings)
 
     def _refutation(self) -> Counterexample:
+        lacking = self.judgement.lacking
         for course in self._search():
+            if lacking is not None and not course.drives_up(lacking):
+                continue
             found = self._at_the_tuning(course) or self._at_the_optimum(course) or self._at_the_rest(course)
             if found:
                 return found
+        if lacking is not None:
+            raise NotSeenError(
+                f"The claim follows if {format_rate(lacking)} is bounded over the kept constants, which was neither "
+                "proved nor refuted. To compare such factors, name the constants in grow or shrink."
+            )
         raise NotSeenError(
             "The engine finds that the claim fails, but the witness saw that at no allowed point within its reach."
         )

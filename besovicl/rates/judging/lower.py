@@ -45,6 +45,8 @@ def judge_lower(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:
         Verdict.INCONCLUSIVE: "The claimed lower bound was neither proved nor refuted.",
     }
     result = dataclasses.replace(upper, counterexample=found.counterexample, evidence=found.evidence)
+    if upper.verdict is Verdict.INCONCLUSIVE:  # Its witness spoke of the upper bound, which is not the claim.
+        result = dataclasses.replace(result, checks=found.checks)
     return with_verdict(result, found.verdict, details[found.verdict], found.factor)
 
 

@@ -217,7 +217,13 @@ def _is_bounded(context: Context, form: Form) -> bool:
 
 def floored_logs(context: Context, form: Form) -> Form:
     """The order of max(1, log x), which rises with x and so passes through minima and maxima."""
-    return forms.least(forms.greatest(_with_kept_powers(context, term) for term in terms) for terms in form)
+    return forms.least(forms.greatest(_at_least_one(context, term) for term in terms) for terms in form)
+
+
+def _at_least_one(context: Context, monomial: Monomial) -> Form:
+    """The logarithm of exp(x) is x, which may be small."""
+    log = _with_kept_powers(context, monomial)
+    return forms.greatest([log, single(ONE)]) if monomial.has_exponential and not _is_large(context, log) else log
 
 
 def _with_kept_powers(context: Context, monomial: Monomial) -> Form:

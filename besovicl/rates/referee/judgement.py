@@ -71,6 +71,8 @@ class Judgement:
     rest: Solution | None = field(default=None, compare=False)
     notes: tuple[str, ...] = ()
     """How the claim and the tuning were read."""
+    lacking: Expr | None = None
+    """A factor in the kept constants that the claim was not shown to cover. It refutes only if it is unbounded."""
 
 
 def _beyond_reach(solution: Solution, claim: ClaimedOrder, opening: str) -> Judgement | None:
@@ -206,7 +208,8 @@ def _judge_rate(solution: Solution, claim: ClaimedOrder) -> Judgement:
     if follows:
         return Judgement(Verdict.INCONCLUSIVE, "The claim follows, but was not shown to be either optimal or loose.")
     if in_constants:
-        return Judgement(Verdict.DOES_NOT_FOLLOW, f"The claim lacks a factor of {format_rate(1 / factor)}.")
+        detail = f"The claim lacks a factor of {format_rate(1 / factor)}."
+        return Judgement(Verdict.DOES_NOT_FOLLOW, detail, lacking=1 / factor)
     return _beyond_reach(solution, claim, "No tuning does better than") or Judgement(
         Verdict.INCONCLUSIVE, f"The claim is {format_rate(factor)} times the optimum, which may be large or small."
     )
