@@ -9,7 +9,7 @@ from typing import NamedTuple
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula.branches import made
 from besovicl.formula.commands import SYNONYMS, is_known
-from besovicl.formula.preamble import DEFINER, Declaration, Macro, declarations
+from besovicl.formula.preamble import DEFINER, Declaration, Macro, declarations, unfollowed_changes
 from besovicl.formula.tex import Atom, atoms_of, joined, without_comments
 
 MAX_PREAMBLE = 2_000_000
@@ -60,16 +60,22 @@ class Macros:
             raise InputError(f"macros must be the text of a LaTeX preamble; got {reprlib.repr(text)}.")
         if len(text) > MAX_PREAMBLE:
             raise LimitError(f"The preamble has {len(text):,} characters; the limit is {MAX_PREAMBLE:,}.")
-        if not DEFINER.search(text):
+        if not DEFINER.search(text) and not any(unfollowed_changes(text)):
             return self
-        table = dict(self.table)
-        for found, is_sure in made(without_comments(text)):
+        table, text = dict(self.table), without_comments(text)
+        settled_at: dict[str, int] = {}
+        for found, is_sure in made(text):
+            if is_sure and not found.only_if_new:
+                settled_at[found.name] = found.start
             before = table.get(found.name)
             _define(table, found)
             after = table.get(found.name)
             had_a_meaning = before is not None or (is_known(found.name) and after is not None)
             if not is_sure and had_a_meaning and after != before:
                 table[found.name] = _UNSETTLED
+        for name, position in unfollowed_changes(text):
+            if name in table and position > settled_at.get(name, -1):
+                table[name] = _UNSETTLED
         return Macros(table)
 
     def __contains__(self, name: object) -> bool:

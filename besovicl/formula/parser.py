@@ -36,6 +36,8 @@ _LARGE = 1000
 _LISTED = re.compile(r"^([^=<>]+)=([^=<>]*,[^=<>]*)$")
 _WHOLE_NUMBERS = re.compile(r"\\mathbb\{[NZ]\}|\[[^,]*\]$")
 _EVERY_NUMBER = re.compile(r"\\mathbb\{[RNZ]\}(?:[_^]\{?(?:\+|>0|\\geq?0)\}?)?")
+_WITH_ZERO = re.compile(r"\\mathbb\{[RZ]\}|\\mathbb\{[NZ]\}[_^]\{?(?:\\geq?)?0\}?")
+_ABSOLUTE = re.compile(r"(?:abs\(|\||\\lvert)([^|()]+?)(?:\)|\||\\rvert)")
 
 
 def _formula(source: Source, vocabulary: Vocabulary, hidden: Expr | None) -> Formula:
@@ -301,8 +303,10 @@ def _membership(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     text = link.right.text
     if text.startswith(r"\{") and spans.inside(text) != text:
         return _listed(link, vocabulary)
-    if _WHOLE_NUMBERS.match(text):
+    if _WHOLE_NUMBERS.match(text) and opaque.whole_name(link.left):
         vocabulary.integers |= mentions(link.left)
+    if _WITH_ZERO.fullmatch(text) and opaque.whole_name(link.left):
+        vocabulary.signed |= mentions(link.left)
     if _EVERY_NUMBER.fullmatch(text):
         return (
             [] if not _WHOLE_NUMBERS.match(text) else [Relation(sympy.S.One, "<=", parse_bound(link.left, vocabulary))]
@@ -339,6 +343,9 @@ def relations_of(chain: Chain, vocabulary: Vocabulary) -> list[Relation]:
         if link.right.text == r"\infty" and link.sign in ("<", "<="):
             continue
         left, right = (_formula(side, vocabulary, None) for side in (link.left, link.right))
+        smaller = link.right if link.sign.startswith(">") else link.left
+        if (size := _ABSOLUTE.fullmatch(smaller.text)) and opaque.whole_name(smaller.part(size[1])):
+            vocabulary.signed |= mentions(smaller.part(size[1]))
         sign = _SIGNS.get(link.sign, link.sign)
         is_negligible = link.sign in ("<<", ">>")
         if is_negligible and MUCH_LESS not in vocabulary.readings:

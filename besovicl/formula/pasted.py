@@ -41,6 +41,12 @@ _TUNING = re.compile(r"(?:min|inf)_")
 _ARGMIN = re.compile(r"\\?arg(?:\\,|\s)*\\?min")
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 _TAG_WITH_FORMULA = re.compile(r"\\tag\*?\s*\{[^{}]*(?:\$|\\\()")
+# A letter with its font, if it has one. Words and other commands, and a raised transpose, are passed over.
+_LETTER = re.compile(
+    r"\^\{?\\mathsf\s*\{?T|\\math(sf|tt|scr|cal)\s*(?:\{\s*(?=[A-Za-z]\s*\}))?(?<![A-Za-z])([A-Za-z])"
+    r"|\\(?:math[a-z]+|text[a-z]*|operatorname|label|tag)\s*\{[^{}]*\}|\\[A-Za-z]+|([A-Za-z])"
+)
+_READ_ALIKE = ({"", "sf", "tt"}, {"scr", "cal"})
 _PROBABILITY = re.compile(r"\\Pr|\\math(?:bb|bf|rm)\{(?:P|Pr|Prob)\}|Pr?")
 
 
@@ -53,6 +59,7 @@ class Pasted:
     claim_sign: str = ""
     choice: Mapping[str, Source] = field(default_factory=dict)
     relations: tuple[Relation, ...] = ()
+    bounds_an_order: bool = False
 
 
 def _main(chains: list[Chain], vocabulary: Vocabulary) -> Chain:
@@ -149,6 +156,18 @@ def _check_is_not_on_both_sides(label: Source, bound: Formula, vocabulary: Vocab
             f"{unknown[0]} stands before the bound and is in the bound too. If it is what is bounded, solve the "
             "inequality for it first. If it is a constant, name it in keep."
         )
+
+
+def _check_fonts_are_told_apart(text: str, bound: Formula, vocabulary: Vocabulary) -> None:
+    """A sans-serif letter is read as the plain one, and a script letter as the calligraphic one."""
+    written = vocabulary.macros.expand(text)
+    names = {symbol.name.partition("_")[0] for symbol in bound.expression.free_symbols}
+    styles: dict[str, set[str]] = {}
+    for font, styled, plain in _LETTER.findall(written):
+        styles.setdefault(styled or plain, set()).add(font)
+    for letter in sorted(names & styles.keys()):
+        if any(len(styles[letter] & alike) > 1 for alike in _READ_ALIKE):
+            raise InputError(f"{letter} is written in two fonts that are read as one. Give one of them another name.")
 
 
 def _check_is_no_argmin(main: Chain, index: int, claim: Source | None) -> None:
@@ -281,4 +300,6 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     is_rate = claim and not whole_name(claim) and not tuned_in(claim, vocabulary)
     if claim and is_rate and not choice and not any(_TUNING.search(side.text) for side in main.sides[index:]):
         check_is_not_for_every_tuning([*others, *on_signs], claim, vocabulary)
-    return Pasted(bound, claim, sign, choice, (*bound.conditions, *relations))
+    bounds_an_order = any(link.sign not in ("<", "<=", "=", ":=") for link in main.links[:index])
+    _check_fonts_are_told_apart(text, bound, vocabulary)
+    return Pasted(bound, claim, sign, choice, (*bound.conditions, *relations), bounds_an_order)

@@ -1,6 +1,7 @@
 """The macro definitions in a piece of LaTeX. Nothing is run: a body is only ever text to put in a macro's place."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,6 +18,14 @@ _PROGRAMMING = re.compile(
     r"@|\\(?:if(?!f\b)[a-z]*|If[A-Za-z]+|csname|expandafter|mathpalette|[hvs]box|setbox|raisebox|rotatebox|scalebox"
     r"|resizebox|ooalign|vcenter|tikz|futurelet|def|mathaccent|mathchar)(?![A-Za-z])"
 )
+# Ways to change a macro that are recognised but not followed, by its name or by the command itself.
+_CHANGE = re.compile(
+    r"\\(?:[gex]?def|let|(?:re)?newcommand)\s*\\csname\s*([A-Za-z@]+)\s*\\endcsname"
+    r"|\\(?:cs[gex]?(?:def|appto|preto)|cslet(?:cs)?|csundef|@namedef)\s*\{([A-Za-z@]+)\}"
+    r"|\\(?:[gex]?(?:appto|preto)(?:cmd)?|x?patchcmd|g@addto@macro|(?:Renew|Declare)CommandCopy|(?:Global)?LetLtxMacro"
+    r"|renewrobustcmd|letcs|g?undef)\*?\s*\{?\s*\\([A-Za-z@]+)"
+)
+_HOOK = re.compile(r"\\(?:AtBeginDocument|AtEndPreamble|AfterEndPreamble)\s*\{")
 
 
 @dataclass(frozen=True)
@@ -157,3 +166,20 @@ def declarations(text: str) -> Iterator[Declaration]:
         if re.fullmatch(_COMMAND, name):
             only_if_new, expands = found[1].lower().startswith("provide"), found[1] in ("edef", "xdef")
             yield Declaration(name, meaning, only_if_new, found.start(), reader.position, expands)
+
+
+def unfollowed_changes(text: str) -> Iterator[tuple[str, int]]:
+    """Each macro that may be changed other than by a plain definition, and where in the text that takes effect."""
+    for change in _CHANGE.finditer(text):
+        yield "\\" + next(filter(None, change.groups())), change.start()
+    found = list(declarations(text))
+    counts = Counter(item.name for item in found)
+    last_uses = {command[0]: command.start() for command in re.finditer(_COMMAND, text)}
+    closing = _brace_pairs(text)
+    document = text.find(r"\begin{document}")
+    for hook in _HOOK.finditer(text):
+        delayed = declarations(text[hook.end() : closing.get(hook.end() - 1, hook.end())])
+        yield from ((item.name, document if document >= 0 else len(text)) for item in delayed if counts[item.name] > 1)
+    for setter in (item for item in found if last_uses.get(item.name, 0) >= item.end):
+        body = "".join(setter.meaning.body) if isinstance(setter.meaning, Macro) else ""
+        yield from ((item.name, last_uses[setter.name]) for item in declarations(body))

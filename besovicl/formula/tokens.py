@@ -392,12 +392,23 @@ class Scanner:
             raise self.source.refusal(name.start, f"'{word}' could be one name or a product of variables.")
         if canonical_name(name.text) not in self.variables:
             self._check_hides_no_variable(name)
+            self._check_base_is_no_product(name)
         # Braces suggest TeX, which would lower only the first character of c_Kh^{2} or C_12^{J}.
         pair = re.search(r"_(\w\w)$", self.text[name.start : name.end])
         if pair and not self.latex and "^{" in self.text:
             is_raised = pair[1].isdigit() and self.text.startswith("^", name.end)
             if pair[1][1] in self.variables or is_raised:
                 raise self.source.refusal(name.start, "It is unclear where this subscript ends. Put it in braces.")
+
+    def _check_base_is_no_product(self, name: Name) -> None:
+        """With no backslash d2^{J} is plain text, where d2 is a name, but its braces suggest d·2^J."""
+        written = self.text[name.start : name.end]
+        if self.latex or not re.fullmatch("[A-Za-z]+[2-9]", written) or not self.text.startswith("^{", name.end):
+            return
+        exponent = self.text[name.end : spans.piece_end(self.text, name.end + 1)]
+        if any(variable in exponent for variable in self.variables):
+            fix = f"Write {written[:-1]}*{written[-1]} or {written[:-1]}_{written[-1]}."
+            raise self.source.refusal(name.start, f"'{written}' could be one name or a product. {fix}")
 
     def _check_hides_no_variable(self, name: Name) -> None:
         written = self.text[name.start : name.end]

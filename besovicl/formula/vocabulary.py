@@ -99,6 +99,7 @@ class Vocabulary:
         self.facts: list[Relation] = []
         self.readings: list[Reading] = []
         self.integers: set[str] = set()
+        self.signed: set[str] = set()
         self.undefined: set[str] = set()
         self.labels: tuple[Source, ...] = ()
         self.parts: dict[Expr, Part] = {}

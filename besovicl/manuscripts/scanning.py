@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from besovicl.formula.branches import made
+from besovicl.formula.preamble import unfollowed_changes
 from besovicl.manuscripts.comments import end_of_branch, visible_text
 
 _DISPLAYS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray)\*?"
@@ -134,6 +135,7 @@ class Scanner:
         self._bare_group_ends: list[int] = []  # of the open groups that are among those environments
         self._are_branches_clear = True
         self._else_ends: set[int] = set()  # of each \else whose conditional is true
+        self._changes = sorted(unfollowed_changes(self._text), key=lambda change: -change[1])
         self._match_braces()
 
     @cached_property
@@ -165,11 +167,17 @@ class Scanner:
             comments.append(Comment(self._file, self._line(directive.line_start), directive.text, directive.trailing))
         return tuple(comments)
 
+    def _changes_up_to(self, position: int) -> Iterator[Definition]:
+        """A macro that is changed in a way that is not followed loses its meaning."""
+        while self._changes and self._changes[-1][1] <= position:
+            yield Definition(rf"\undef{self._changes.pop()[0]}", is_global=True)
+
     def items(self) -> Iterator[Item]:
         in_formula = False
         while token := _TOKEN.search(self._text, self._position):
             self._position = token.end()
             word = token[0]
+            yield from self._changes_up_to(token.start())
             while self._bare_group_ends and self._bare_group_ends[-1] <= token.start():
                 self._bare_group_ends.pop()
                 yield from self._leave()
@@ -203,6 +211,7 @@ class Scanner:
                 self._note_switch(word)
         else:
             self._position = len(self._text)
+        yield from self._changes_up_to(self._position)
         yield from (Scope(opens=False) for has_definitions in self._environments if has_definitions)
         yield from self._comments_before(self._position)
         yield from (self._brace_fault(position) for position in self._unmatched[:1] if position < self._position)

@@ -2,8 +2,9 @@
 
 import pytest
 
-from besovicl import InputError
-from besovicl.formula import Vocabulary, parse_bound, parse_relations, read_formula
+from besovicl import InputError, optimize_rate
+from besovicl.formula import Macros, Vocabulary, parse_bound, parse_relations, read_formula
+from besovicl.manuscripts.files import read_preamble
 
 
 def listed(text):
@@ -35,3 +36,39 @@ def test_a_grid_whose_steps_grow_is_listed(start, is_listed):
     vocabulary = Vocabulary(["k", "n"])
     parse_relations(rf"k\in\{{{start},\dots,n\}}", vocabulary)
     assert any("grid" in str(reading) for reading in vocabulary.readings) == is_listed
+
+
+@pytest.mark.parametrize(
+    ("bound", "cause"),
+    [
+        (r"h + \frac{\mathsf{N}}{nh} + \frac{N}{n^2}", "two fonts"),
+        (r"\mathscr N h + \frac{\mathcal N}{nh}", "two fonts"),
+        ("2^{-2h} + d2^{h}/n", "one name or a product"),
+    ],
+)
+def test_symbols_that_would_merge_are_refused(bound, cause):
+    with pytest.raises(InputError, match=cause):
+        optimize_rate(bound, tune="h")
+
+
+CHANGES = [
+    r"\expandafter\def\csname m\endcsname{n^2}",
+    r"\appto\m{^2}",
+    r"\csdef{m}{n^2}",
+    r"\LetLtxMacro{\m}{\other}",
+    r"\newcommand{\setter}{\def\m{n^2}}\setter",
+    r"\AtBeginDocument{\def\m{n^2}}\def\m{n^3}",
+]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_macro_changed_in_a_way_that_is_not_followed_is_refused(tmp_path, change):
+    file = tmp_path / "preamble.tex"
+    file.write_text(r"\def\m{n}" + change)
+    for text in (file.read_text(), read_preamble(file)):
+        with pytest.raises(InputError, match="is not known"):
+            Macros.from_preamble(text).expand(r"\m")
+
+
+def test_a_later_plain_definition_settles_a_macro():
+    assert Macros.from_preamble(r"\def\m{n}\appto\m{^2}\def\m{k}").expand(r"\m") == "k"
