@@ -18,9 +18,9 @@ from besovicl.rates.judging.orders import judge_order, unjudged, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
-from besovicl.rates.problem.positivity import cut_at_zero
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
+from besovicl.rates.records import Constants
 from besovicl.rates.referee.judgement import BY_A_CONSTANT, Verdict
 from besovicl.rates.remainder import judge_remainder
 from besovicl.rates.request import UP_TO_LOGS, Request, listed, sentences
@@ -178,16 +178,28 @@ def _without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResu
     return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
 
 
-def _for_the_whole_range(problem: Problem, result: ClaimResult) -> ClaimResult:
-    """A claim that is made for -1 < a < 1 is not shown by a proof for 0 < a < 1."""
-    cut = cut_at_zero(problem.assume, problem.symbols - problem.variables, alone=True)
-    if not cut or result.verdict not in _HOLDS:
+def _for_the_whole_range(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """A proof for 0 < a < 1 does not show a claim for -1 < a < 1. Nor is a negative tuning ruled out by it."""
+    speaks_of_all_tunings = claimed.is_lower == (result.verdict in _HOLDS)
+    for name in (cut.symbol for cut in problem.cuts if cut.is_sure and cut.symbol in problem.symbols):
+        if name in problem.tune:
+            is_open = speaks_of_all_tunings and name not in claimed.tuning
+        else:
+            is_open = result.verdict in _HOLDS
+        if is_open and result.verdict is not Verdict.INCONCLUSIVE:
+            detail = (
+                f"The text allows {name} <= 0, which was not judged. Assume '{name} > 0', or write {name} as a "
+                f"positive symbol less a number. For {name} > 0: {result.detail}"
+            )
+            return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+    return result
+
+
+def _after_an_order_sign(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """R ≲ bound gives R no constant, whatever the least value of the bound is."""
+    if not problem.bounds_an_order or result.verdict not in _HOLDS or result.constants is Constants.IGNORED:
         return result
-    name = cut[0]
-    detail = (
-        f"The assumptions allow {name} <= 0, which was not judged. Assume '{name} > 0' or '{name} >= 0', or write "
-        f"{name} as a positive symbol less a number. For {name} > 0: {result.detail}"
-    )
+    detail = f"The sign before the bound hides a constant. For the bound alone: {result.detail}"
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
@@ -249,7 +261,8 @@ def referee(
     )
     result = _without_supposed_growth(problem, _judged(narrowed, claimed, refusal, exact))
     result = _from_below(problem, claimed, result, exact)
-    result = _at_size(narrowed, _for_the_whole_range(narrowed, result), sizes)
+    result = _at_size(narrowed, _for_the_whole_range(narrowed, claimed, result), sizes)
+    result = result if claim is None else _after_an_order_sign(problem, result)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result
     variables = {"tuned": narrowed.tune, "growing": narrowed.grow, "shrinking": narrowed.shrink}
     return dataclasses.replace(

@@ -143,7 +143,8 @@ def _least_size(problem: Problem, values: Mapping[str, object]) -> RateResult:
         raise InputError(" ".join([*problem.notes, reason]))
     result = least_order(problem)
     *limits, _, reached = result._problem.subject_to
-    as_typed = (*limits, Relation(sympy.S.One, "<=", size), dataclasses.replace(reached, sign="<="))
+    sign = "<" if problem.claim_sign == "<" else "<="
+    as_typed = (*limits, Relation(sympy.S.One, "<=", size), dataclasses.replace(reached, sign=sign))
     result = at_size(result, dataclasses.replace(problem, subject_to=as_typed), sizes)
 
     def others(by_name: Mapping[str, object]) -> ByName:  # type: ignore[type-arg]

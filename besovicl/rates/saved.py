@@ -236,6 +236,14 @@ def _checks(document: Document) -> list[Check]:
         return list(_replay(document, reason))
 
 
+def _positive_symbols(document: Document) -> list[str]:
+    """An assumption such as s > -1 does not show that only s > 0 was checked."""
+    question = document.question()
+    symbols = set().union(*(formula.free_symbols for formula in question.formulas))
+    names = sorted(written(symbol) for symbol in symbols if symbol.is_positive)
+    return [f"{', '.join(names)} > 0"]
+
+
 def _logs_of_parameters(document: Document) -> list[str]:
     """Both checkers take a factor such as log(1/delta) to be positive where it can be, so that is listed as given."""
     question = document.question()
@@ -288,6 +296,7 @@ def verify_certificate(path: str | os.PathLike[str]) -> Verification:
     roles = {"tuned": document.tune, "growing": document.grow, "shrinking": document.shrink, "kept": document.keep}
     named = "; ".join(f"{role} {', '.join(names)}" for role, names in roles.items() if names)
     valid = all(check.status is not Status.FAILS for check in checks)
-    given = (named, *document.assume, *document.subject_to, *(_logs_of_parameters(document) if valid else ()))
+    implied = (*_positive_symbols(document), *_logs_of_parameters(document)) if valid else ()
+    given = (named, *document.assume, *document.subject_to, *implied)
     bound = written(document.question().bound) if valid else document.bound
     return Verification(valid, bound, document.rate, given, tuple(checks), caveats)

@@ -139,8 +139,9 @@ def _meets_target(result: RateResult) -> bool:
     multiples = _MULTIPLES[-1:] if problem.is_constant(result.rate) else _MULTIPLES
     for multiple, share in itertools.product(multiples, _SHARES if tuned else (1,)):
         point = {size: multiple * result.rate} | {symbol: share * result.choice[symbol.name] for symbol in tuned}
-        met = (Relation(limit.left.xreplace(point), limit.sign, limit.right.xreplace(point)) for limit in limits)
-        if all(holds_in_the_end(problem, relation) for relation in met):
+        met = [Relation(limit.left.xreplace(point), limit.sign, limit.right.xreplace(point)) for limit in limits]
+        has_room = problem.claim_sign != "<" or met[-1].left != met[-1].right
+        if has_room and all(holds_in_the_end(problem, relation) for relation in met):
             return True
     return False
 

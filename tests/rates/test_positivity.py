@@ -16,7 +16,7 @@ from besovicl import check_claim, optimize_rate
 )
 def test_a_claim_that_fails_at_or_below_zero_is_not_accepted(bound, assume, claim):
     result = check_claim(bound, assume=assume, claim=claim)
-    assert result.verdict == "inconclusive" and "allow a <= 0" in result.detail
+    assert result.verdict == "inconclusive" and "allows a <= 0" in result.detail
     assert check_claim(bound, assume=[assume, "a > 0"], claim=claim).verdict in ("optimal", "loose")
 
 
@@ -39,3 +39,22 @@ def test_a_refutation_stands():
 def test_a_range_that_is_cut_gets_a_note(assume, is_noted):
     notes = optimize_rate("n^(-a)", assume=assume).notes
     assert any(note.startswith("a is taken to be positive") for note in notes) == is_noted
+
+
+@pytest.mark.parametrize("assume", ["abs(a) <= 1", r"|a| \le 1", r"a \in \mathbb R"])
+def test_a_symbol_of_either_sign_is_not_judged_as_positive(assume):
+    assert check_claim("n^(-a)", assume=assume, claim="1").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("limits", "verdict"),
+    [
+        ("x > -1", "inconclusive"),
+        (r"x \in [-1, 1]", "inconclusive"),
+        (r"x \in \mathbb R", "inconclusive"),
+        (r"x \in \mathbb Z", "inconclusive"),
+        (r"x \in [0, 1]", "does-not-follow"),
+    ],
+)
+def test_a_claim_that_a_negative_tuning_may_give_is_not_refuted(limits, verdict):
+    assert check_claim(rf"\inf_{{{limits}}} e^x + e^{{-x}}/n \lesssim n^{{-1/2}}", tune="x").verdict == verdict

@@ -108,3 +108,24 @@ def test_ends_in_an_exponent_get_a_note():
 def test_the_logarithm_of_a_sum_with_an_exponential_stays_above_log_two():
     assert format_rate(optimize_rate("log(1 + exp(n/T))", grow="n,T").rate) == "1 + n/T"
     assert {case.rate == 1 for case in optimize_rate("log(1 + exp(h)) + n^(8 - a)/h", tune="h").cases} == {True, False}
+
+
+def test_the_search_moves_along_an_equation():
+    found = optimize_rate("1/x + 4/y + 9/z", tune="x,y,z", subject_to="x + y + z = n", at={"n": 6}).numerical
+    assert found.value == pytest.approx((1 + 2 + 3) ** 2 / 6, rel=1e-6)  # Cauchy-Schwarz
+
+
+@pytest.mark.parametrize(("limit", "best"), [("k < 5", 4), ("k <= 5", 5), ("k > 12", 13)])
+def test_a_whole_number_keeps_to_a_strict_limit(limit, best):
+    result = optimize_rate("k/n + 1/k", tune="k", subject_to=[r"k \in \mathbb N", limit], at={"n": 100})
+    assert result.numerical.choice["k"] == best
+
+
+def test_a_strict_target_that_is_only_equalled_is_refused():
+    with pytest.raises(InputError, match="Constants may decide"):
+        sample_complexity("max(epsilon, 1/n) < epsilon")
+
+
+@pytest.mark.parametrize(("sign", "verdict"), [("<~", "inconclusive"), ("<=", "optimal")])
+def test_an_order_sign_before_the_bound_hides_the_constant(sign, verdict):
+    assert check_claim(f"R {sign} 1/h + h*n", tune="h", claim="R <= 2*sqrt(n)", exact=True).verdict == verdict

@@ -29,7 +29,7 @@ from besovicl.formula import (
 from besovicl.formula.pasted import read_pasted
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.parameters import NULL, POSITIVE, Parameters, Undecided
-from besovicl.rates.problem.positivity import cut_at_zero
+from besovicl.rates.problem.positivity import Cut, cuts
 
 Items: TypeAlias = "str | Expr | Iterable[Any]"
 MAX_TUNED = 6
@@ -56,6 +56,9 @@ class Problem:
     exact: bool = field(default=True, compare=False)
     # Whether a piece, such as O(x), may be far smaller than what stands for it.
     from_above: bool = field(default=False, compare=False)
+    # Whether the bound follows ≲ or the like, so that what it bounds may be a multiple of it.
+    bounds_an_order: bool = field(default=False, compare=False)
+    cuts: tuple[Cut, ...] = field(default=(), compare=False)
     # The bound as it was read, with a `sympy.Dummy` for each factor that it hides.
     marked: Expr | None = field(default=None, compare=False)
     # What a pasted chain says beside the bound: the side that it leads to, by which sign, and with which tuning.
@@ -285,8 +288,8 @@ def _relaxed(problem: Problem) -> list[str]:
 
 def _taken_positive(problem: Problem) -> list[str]:
     return [
-        f"{symbol} is taken to be positive. Any value {symbol} <= 0 that the assumptions allow is left out."
-        for symbol in cut_at_zero(problem.assume, problem.symbols - problem.variables)
+        f"{symbol} is taken to be positive. Any value {symbol} <= 0 that the text allows is left out."
+        for symbol in (cut.symbol for cut in problem.cuts)
     ]
 
 
@@ -372,6 +375,7 @@ def read_problem(
         soft=pasted.bound.soft,
         exact=pasted.bound.exact,
         from_above=pasted.bound.from_above,
+        bounds_an_order=pasted.bounds_an_order,
         marked=pasted.bound.marked,
         claim=pasted.claim,
         claim_sign=pasted.claim_sign,
@@ -389,7 +393,9 @@ def read_problem(
         raise InputError(f"keep is for constants, but '{min(map(str, clash))}' is a variable.")
     for relation in problem.assume:
         _check_names_a_limit(relation, problem)
-    problem = _with_contractions_bounded(problem)
+    signless = problem.symbols - set(problem.scales)
+    found = cuts([*relations, *pasted.relations], signless, set(tuned), vocabulary.signed)
+    problem = _with_contractions_bounded(dataclasses.replace(problem, cuts=tuple(found)))
     notes = [*_unfollowed(problem), *_taken_positive(problem), *_free_constants(problem), *_relaxed(problem)]
     return dataclasses.replace(problem, notes=(*problem.notes, *notes))
 

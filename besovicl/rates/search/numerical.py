@@ -19,6 +19,7 @@ _Values = Mapping[Expr, Any]
 _JOINS = {sympy.Add: np.add, sympy.Mul: np.multiply, sympy.Min: np.minimum, sympy.Max: np.maximum, sympy.Pow: np.power}
 _OF_ONE = {sympy.exp: np.exp, sympy.log: np.log, sympy.Abs: np.abs, sympy.ceiling: np.ceil, sympy.floor: np.floor}
 _SLACK = 1e-6
+_ROUNDING = 1e-14
 _WORST = 1e6
 # The search covers every size that a float can hold, from exp(-700) to exp(700).
 _EDGE = 700.0
@@ -91,14 +92,37 @@ class _Search:
         value = np.log(self._bound(self._values(logs))) + np.zeros(np.shape(logs)[1:])
         return np.nan_to_num(value.astype(float), nan=_WORST, posinf=_WORST, neginf=_WORST)
 
-    def excesses(self, logs: Any) -> list[Any]:
-        """For each constraint, the logarithm of the factor by which it is broken; negative if it has room."""
+    def _gaps(self, logs: Any) -> list[Any]:
+        """For each constraint, the logarithm of its left side over its right."""
         values, found = self._values(logs), []
         for relation, (left, right) in zip(self.relations, self._sides, strict=True):
             low, high = left(values), right(values)
             gap = np.where((low > 0) & (high > 0), np.log(low / high), np.sign(low - high) * 1e5).astype(float)
-            found.append(np.nan_to_num(np.abs(gap) if relation.sign in "=~" else gap, nan=1e5, posinf=1e5))
+            if relation.sign == "<" and relation.symbols.intersection(self.problem.tune) <= set(self.problem.integers):
+                gap = np.where(np.abs(gap) < _ROUNDING, 1.0, gap)  # A whole number cannot creep up to a strict limit.
+            found.append(np.nan_to_num(gap, nan=1e5, posinf=1e5))
         return found
+
+    def excesses(self, logs: Any) -> list[Any]:
+        """For each constraint, the logarithm of the factor by which it is broken; negative if it has room."""
+        pairs = zip(self.relations, self._gaps(logs), strict=True)
+        return [np.abs(gap) if relation.sign in "=~" else gap for relation, gap in pairs]
+
+    def _along_equations(self, start: Any) -> Any:
+        """A random search meets an equation at one point and stays there. A gradient method can move along it."""
+        limits = [
+            {"type": "eq" if item.sign in "=~" else "ineq", "fun": lambda logs, i=index: -self._gaps(logs)[i]}
+            for index, item in enumerate(self.relations)
+        ]
+        found = scipy.optimize.minimize(self.log_bound, start, method="SLSQP", constraints=limits, tol=_ROUNDING)
+        is_better = not self.broken(found.x) and self.log_bound(found.x) < self.log_bound(start)
+        return found.x if is_better else start
+
+    @property
+    def equations(self) -> list[Relation]:
+        """Those that tie tuning variables to one another."""
+        tuned = set(self.problem.tune)
+        return [item for item in self.relations if item.sign in "=~" and len(item.symbols & tuned) > 1]
 
     def penalised(self, logs: Any) -> Any:
         broken = sum((np.maximum(item, 0) for item in self.excesses(logs)), 0.0)
@@ -113,7 +137,7 @@ class _Search:
                 self.penalised, box, seed=0, tol=0, atol=1e-12, polish=False, vectorized=True, updating="deferred"
             )
             best = min(best, found.x, key=self.penalised)
-        return best
+        return self._along_equations(best) if self.equations else best
 
     def broken(self, logs: Any) -> list[Relation]:
         pairs = zip(self.relations, self.excesses(logs), strict=True)
@@ -228,6 +252,8 @@ def _of_the_search(search: _Search, start: Any, best: Any) -> Iterator[str]:
         yield "The bound has no positive finite value at the asymptotic tuning at this size."
     for relation in search.broken(best):
         yield f"No tuning was found that meets {_shown(relation)} at this size."
+    for relation in search.equations:
+        yield f"Along {_shown(relation)} the search is only local, so a better tuning may have been missed."
     for end in search.open_ends(best):
         yield f"The bound does not rise as {end}, so the tuning that was found is not the only one, or not the best."
     for log in _tuned_logs(search):
