@@ -14,7 +14,7 @@ from besovicl.rates.exact.chernoff import POLE
 from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
-from besovicl.rates.judging.orders import judge_order, unjudged, with_verdict
+from besovicl.rates.judging.orders import judge_order, unjudged, with_other_cases_open, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
@@ -231,6 +231,13 @@ def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) 
     return dataclasses.replace(result, notes=(*result.notes, note))
 
 
+def _is_a_plain_order(problem: Problem, claimed: Claimed, *, exact: bool) -> bool:
+    """Whether bound ≲ claim is all that there is to judge."""
+    says_more = exact or claimed.is_lower or claimed.is_two_sided or claimed.is_leading or claimed.main != 0
+    hides_logs = problem.soft and not claimed.is_soft
+    return not (says_more or hides_logs or any(cut.is_sure for cut in problem.cuts))
+
+
 def _wording(claimed: Claimed) -> str:
     """What kind of statement the claim is, which its formula alone does not show."""
     kind = "lower bound" if claimed.is_lower else "upper and lower bound" if claimed.is_two_sided else "upper bound"
@@ -263,6 +270,7 @@ def referee(
     result = _from_below(problem, claimed, result, exact)
     result = _at_size(narrowed, _for_the_whole_range(narrowed, claimed, result), sizes)
     result = result if claim is None else _after_an_order_sign(problem, result)
+    result = result if _is_a_plain_order(problem, claimed, exact=exact) else with_other_cases_open(result)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result
     variables = {"tuned": narrowed.tune, "growing": narrowed.grow, "shrinking": narrowed.shrink}
     return dataclasses.replace(

@@ -13,7 +13,7 @@ from besovicl.formula.printing import format_rate
 from besovicl.rates.accuracy import DEFAULT_TARGET, uses_up, with_target
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
 from besovicl.rates.exact.optimum import holds_in_the_end
-from besovicl.rates.judging.orders import NOT_MET, with_verdict
+from besovicl.rates.judging.orders import NOT_MET, with_other_cases_open, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed, read_tuning
 from besovicl.rates.optimize import at_size
 from besovicl.rates.problem.statement import Items, Problem
@@ -263,7 +263,7 @@ def check_size_claim(
     if claimed.is_lower:
         notes.append("Ω(...) is read as a size that is necessary. For one that is enough, write O(...).")
     return dataclasses.replace(
-        result,
+        with_other_cases_open(result),
         bound=reached.left,
         notes=(note, *notes, *_fixed_accuracy(problem)),
         _given=result._given[:-2],  # The last two are the target, and that the size is at least 1.

@@ -129,3 +129,17 @@ def test_a_strict_target_that_is_only_equalled_is_refused():
 @pytest.mark.parametrize(("sign", "verdict"), [("<~", "inconclusive"), ("<=", "optimal")])
 def test_an_order_sign_before_the_bound_hides_the_constant(sign, verdict):
     assert check_claim(f"R {sign} 1/h + h*n", tune="h", claim="R <= 2*sqrt(n)", exact=True).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("bound", "claim", "exact", "others"),
+    [
+        ("n^(-a)", "Theta(1/n)", False, {"inconclusive"}),
+        ("2*n^(-a)", "1/n", True, {"inconclusive"}),
+        ("Õ(n^(-a))", "1/n", False, {"inconclusive"}),
+        ("2*n^(-a)", "1/n", False, {"optimal", "loose"}),
+    ],
+)
+def test_beside_a_refuted_case_the_others_claim_only_what_was_judged(bound, claim, exact, others):
+    result = check_claim(bound, claim=claim, exact=exact)
+    assert {case.verdict for case in result.cases} == {"does-not-follow", *others}

@@ -84,6 +84,17 @@ def with_verdict(result: ClaimResult, verdict: Verdict, detail: str, factor: Exp
     )
 
 
+def with_other_cases_open(result: ClaimResult) -> ClaimResult:
+    """Once one case has failed or is open, the others have been judged only as upper bounds up to constants."""
+    holds = (Verdict.OPTIMAL, Verdict.LOOSE)
+
+    def opened(case: ClaimCase) -> ClaimCase:
+        detail = f"Judged only as an upper bound on the order: {case.detail}"
+        return ClaimCase(case.condition, Verdict.INCONCLUSIVE, detail, None, ()) if case.verdict in holds else case
+
+    return result if result.verdict in holds else dataclasses.replace(result, cases=tuple(map(opened, result.cases)))
+
+
 def unjudged(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:
     """A result that states the question and has no verdict yet."""
     return ClaimResult(Verdict.INCONCLUSIVE, "", problem.bound, claim, ByName(tuning), None, None, (), ())
