@@ -145,6 +145,9 @@ def save_certificate(result: RateResult, path: str | os.PathLike[str]) -> None:
 def _small_check(document: Document) -> Iterator[Check]:
     """Raise `UnprovedError`, before giving any check, unless the small checker proves every case."""
     question = document.question()
+    assumed = set().union(*(fact.symbols for fact in question.assume))
+    if any(question.is_constant(log) and log.free_symbols & assumed for log in question.bound.atoms(sympy.log)):
+        raise UnprovedError("an assumption may decide the sign of a logarithm")
     try:
         answers = [document.answer(case) for case in document.cases]
     except InputError:  # A tuning with cases of its own is text for people only.
@@ -212,10 +215,10 @@ def _replay(document: Document, reason: UnprovedError) -> Iterator[Check]:
     yield from (check for check in result.checks if check.name == NAME)
 
 
-def _check_strict_constraints(document: Document) -> None:
-    """The small checker reads < as <=, so it cannot see that h < x and h >= x leave no tuning."""
+def _check_is_feasible(document: Document) -> None:
+    """The small checker compares orders, so it cannot see that h < x and h >= x, or h + y <= x, leave no tuning."""
     limits = document.question().subject_to
-    if limits[1:] and any(limit.sign == "<" for limit in limits):
+    if any(limit.sign == "<" or limit.left.has(sympy.Add) or limit.right.has(sympy.Add) for limit in limits):
         try:
             _solved(document)
         except InfeasibleError:
@@ -229,7 +232,7 @@ def _checks(document: Document) -> list[Check]:
         raise MalformedError("It has no proved case.")
     if document.rate != stated_rate(document.cases):
         raise MalformedError(f"Its rate is not the one that its cases give, {stated_rate(document.cases)}.")
-    _check_strict_constraints(document)
+    _check_is_feasible(document)
     try:
         return list(_small_check(document))
     except UnprovedError as reason:

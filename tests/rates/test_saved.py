@@ -178,3 +178,14 @@ def test_a_remark_on_the_bound_is_not_passed_over(tmp_path, ending):
 def test_strict_constraints_must_leave_a_tuning(tmp_path, sign, is_valid):
     best = CERTIFICATE["cases"][0]["choice"]["N"]
     assert verified(tmp_path, changed(top={"subject_to": [f"N {sign} {best}", f"N >= {best}"]})).valid == is_valid
+
+
+def test_a_sum_in_a_constraint_must_leave_a_tuning(tmp_path):
+    best = CERTIFICATE["cases"][0]["choice"]["N"]
+    assert not verified(tmp_path, changed(top={"subject_to": [f"N + 1 <= {best}", f"N >= {best}"]}))
+
+
+@pytest.mark.parametrize(("assume", "is_valid"), [("b < 1/2", False), ("b > 2", True)])
+def test_an_assumption_may_make_a_logarithm_negative(tmp_path, assume, is_valid):
+    content = saved(tmp_path, optimize_rate("log(b)*h^2 + 1/(n*h)", tune="h"))
+    assert verified(tmp_path, content | {"assume": [assume]}).valid == is_valid
