@@ -8,7 +8,7 @@ from besovicl.formula.preamble import Declaration, declarations
 _EVENT = re.compile(
     r"\\newif\s*\\if(?P<new>[A-Za-z@]+)"
     r"|\\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+)\*?\}"
-    r"|\\(?P<word>[A-Za-z@]+)(?P<argument>(?=\s*\{))?|\\.|(?P<brace>[{}])",
+    r"|\\(?P<word>[A-Za-z@]+)(?P<argument>(?=\s*\{))?|\\.|(?P<brace>[{}])|(?P<dollar>\$)",
     re.DOTALL,
 )
 _SETTING = re.compile(r"\\([A-Za-z@]+)(true|false)(?![A-Za-z@])")
@@ -23,6 +23,7 @@ class _State:
         self.branches: list[bool | None] = []
         self.unknown: set[str] = set()  # Switches that a macro may set, or that are given another meaning.
         self.groups = 0
+        self.in_formula = False
         self.unread = ""
         self.goes_on: bool | None = True
 
@@ -30,7 +31,7 @@ class _State:
     def is_run(self) -> bool | None:
         if self.unread or self.goes_on is False or False in self.branches:
             return False
-        return None if self.groups or self.goes_on is None or None in self.branches else True
+        return None if self.groups or self.in_formula or self.goes_on is None or None in self.branches else True
 
     def pass_over(self, text: str) -> None:
         for event in _EVENT.finditer(text):
@@ -40,6 +41,8 @@ class _State:
                 self._command(event["word"], has_argument=event["argument"] is not None)
             elif self.is_run is False:
                 continue
+            elif event["dollar"]:
+                self.in_formula = not self.in_formula
             elif event["new"]:
                 self.switches[event["new"]] = False
             elif event["environment"] in _UNREAD and event["edge"] == "begin":

@@ -222,9 +222,17 @@ class _Cleaner:
         elif following in (r"\star", r"\ast", r"\prime"):
             self.row += _braced([Atom(following, self._pop().position)], mark.position)
 
+    def _is_only_an_o(self) -> bool:
+        """A calligraphic O that is set small, in a group of its own, is a little o."""
+        texts = [atom.text for atom in flattened(list(self.queue)) if atom.text not in "{}" and not atom.text.isspace()]
+        return texts[-1:] == ["O"] and set(texts[:-1]) <= {*commands.FONTS, *commands.FONT_SWITCHES}
+
     def _command(self, atom: Atom) -> None:
         text = atom.text
-        if text in commands.INVISIBLE:
+        if text in (r"\scriptstyle", r"\scriptscriptstyle") and self._is_only_an_o():
+            self.queue.clear()
+            self.row.append(Atom("o", atom.position))
+        elif text in commands.INVISIBLE:
             self._drop(atom, commands.INVISIBLE[text])
         elif text in commands.SIZES:
             self._sized(atom)

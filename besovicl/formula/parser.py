@@ -31,6 +31,7 @@ _FLIPPED = {">": "<", ">=": "<=", ">~": "<~"}
 _SIGNS = {":=": "=", "=:": "=", "approx": "~", "sim": "~", "<<": "<~", ">>": ">~"}
 _ORDER_SIGNS = {"O": "<~", "Omega": ">~", "Theta": "~"}
 MUCH_LESS = Reading("chain", "≪", "≪ and ≫ are read as ≲ and ≳, which allow the two sides to have one order.")
+ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "->", "→", r"\downarrow", r"\uparrow", r"\searrow", r"\nearrow")
 _LONGEST_LISTED = len(r"\varepsilon")
 _LARGE = 1000
 _LISTED = re.compile(r"^([^=<>]+)=([^=<>]*,[^=<>]*)$")
@@ -329,6 +330,16 @@ def _is_only_an_order(side: Formula, vocabulary: Vocabulary) -> bool:
     return is_estimated or any(reading.kind == "order" for reading in side.readings)
 
 
+def _states_a_constant(link: Link, sides: tuple[Formula, Formula], vocabulary: Vocabulary) -> bool:
+    """A limit does, and so does a main term beside an order. For a tuning, ∼ seldom means more than ≍."""
+    if link.sign in ("sim", "approx"):
+        return vocabulary.tuned.isdisjoint(mentions(link.left) | mentions(link.right))
+    if "~" in link.sign:
+        return link.sign == "~" and link.written in ARROWS
+    mains = (side.marked.subs(dict.fromkeys(side.marked.atoms(sympy.Dummy), 0)) for side in sides if side.orders)
+    return any(side.is_leading for side in sides) or any(main.is_finite and main != 0 for main in mains)
+
+
 def relations_of(chain: Chain, vocabulary: Vocabulary) -> list[Relation]:
     """The relations of one statement. One before O(...), Ω(...) or Θ(...) holds up to a constant."""
     relations = []
@@ -357,7 +368,8 @@ def relations_of(chain: Chain, vocabulary: Vocabulary) -> list[Relation]:
         elif _is_only_an_order(left, vocabulary) or _is_only_an_order(right, vocabulary):
             sign = {"<": "<~", ">": ">~"}.get(sign[0], "~")
         relation = _relation(left.expression, sign, right.expression)
-        relations.append(dataclasses.replace(relation, is_negligible=is_negligible))
+        drops_constant = "~" in sign and _states_a_constant(link, (left, right), vocabulary)
+        relations.append(dataclasses.replace(relation, is_negligible=is_negligible, drops_constant=drops_constant))
     return relations
 
 

@@ -26,7 +26,7 @@ from besovicl.formula.links import (
 )
 from besovicl.formula.names import canonical_name
 from besovicl.formula.opaque import whole_name
-from besovicl.formula.parser import mentions, relations_of
+from besovicl.formula.parser import ARROWS, mentions, relations_of
 from besovicl.formula.results import Formula, Reading, Relation
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
@@ -46,7 +46,6 @@ _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
 _SET = re.compile(r"\\\{|[\[(].*,")
 _BARS = re.compile(r"\||\\(?:\||lvert|lVert)")
-_ARROWS = (r"\to", r"\rightarrow", r"\longrightarrow", "->", "→", r"\downarrow", r"\uparrow", r"\searrow", r"\nearrow")
 _UNEQUAL = ("!=", "≠", r"\ne", r"\neq")
 _EVERY_NUMBER = re.compile(r"\\mathbb\{[RNZ]\}")
 _INFINITY = (r"\infty", r"+\infty")
@@ -154,7 +153,7 @@ def _apart(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> list
 
 def _limit(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> Chain | None:
     """nh → ∞ as nh ≳ 1, nh^5 → 0 as nh^5 ≲ 1, and T/n → 2 as T/n ≍ 1."""
-    if len(remark.links) != 1 or (link := remark.links[0]).written not in _ARROWS:
+    if len(remark.links) != 1 or (link := remark.links[0]).written not in ARROWS:
         return None
     names = mentions(link.left)
     ties_variables = len(names & known) > 1 and names <= known and bool(names & declared(vocabulary))
@@ -169,12 +168,15 @@ def _limit(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> Chai
         sign = "~"
     else:
         return None
+    if sign in ("<~", ">~") and not variable(link.left, vocabulary.tuned):
+        message = f"The limit of {spelled(link.left)} is read with ≲ or ≳, which allow that to stay constant."
+        vocabulary.readings.append(Reading("chain", spelled(link.left), message))
     return of_links(remark, dataclasses.replace(link, sign=sign, right=link.right.part("1")))
 
 
 def _check_limit_is_declared(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> None:
     """A symbol of the bound that is said to tend to infinity or to 0 is no constant."""
-    if len(remark.links) != 1 or (link := remark.links[0]).written not in _ARROWS:
+    if len(remark.links) != 1 or (link := remark.links[0]).written not in ARROWS:
         return
     names = frozenset(canonical_name(symbol.name) for symbol in bound.expression.free_symbols)
     name = variable(link.left, names - vocabulary.tuned - vocabulary.constant)

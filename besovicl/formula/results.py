@@ -11,12 +11,14 @@ class Relation:
     """`left sign right`. The sign is <, <= or =; or, up to a constant factor, <~ or ~.
 
     A <~ that was written ≪ `is_negligible`: a proof uses only ≲, and a counterexample must let the ratio tend to 0.
+    One that was written with its constant, as x/y → 2 or x <= (1 + o(1)) y is, `drops_constant`.
     """
 
     left: Expr
     sign: str
     right: Expr
     is_negligible: bool = field(default=False, repr=False)
+    drops_constant: bool = field(default=False, repr=False, compare=False)
 
     @property
     def symbols(self) -> frozenset[Expr]:

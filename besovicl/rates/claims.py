@@ -18,14 +18,14 @@ from besovicl.rates.judging.orders import judge_order, unjudged, with_other_case
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
-from besovicl.rates.problem.statement import Items, Problem
+from besovicl.rates.problem.statement import Items, Problem, constant_sets_a_power
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import Constants
 from besovicl.rates.referee.judgement import BY_A_CONSTANT, Verdict
 from besovicl.rates.remainder import judge_remainder
 from besovicl.rates.request import UP_TO_LOGS, Request, listed, sentences
 from besovicl.rates.results.claim import ClaimResult
-from besovicl.rates.results.lines import roles
+from besovicl.rates.results.lines import relation_text, roles
 
 CONSTANTS_IGNORED = "Constant factors were ignored. To judge them too, use --exact (exact=True)."
 _HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
@@ -120,12 +120,16 @@ def _has_main_term(problem: Problem, claimed: Claimed, result: ClaimResult) -> b
 
 
 def _with_leading_constant(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult | None:
-    """A factor 1 + o(1) states the leading constant, so a claim that has it is refuted if that is too small."""
-    if claimed.is_leading and result.verdict is Verdict.OPTIMAL and claimed.expression.free_symbols <= problem.symbols:
-        with contextlib.suppress(InputError):
-            found = judge_value(problem, claimed, least(problem, exact=True), result)
-            return found if found.verdict is Verdict.DOES_NOT_FOLLOW else None
-    return None
+    """A factor 1 + o(1) states the leading constant, so the right order is not enough."""
+    has_constant = claimed.is_leading and claimed.expression.free_symbols <= problem.symbols
+    if not has_constant or result.verdict is not Verdict.OPTIMAL:
+        return None
+    try:
+        found = judge_value(problem, claimed, least(problem, exact=True), result)
+    except InputError:
+        found = constant_unknown(problem, result)
+    is_a_size = problem.bound in problem.tune  # Its constant is held against the target instead.
+    return None if is_a_size and found.verdict is not Verdict.DOES_NOT_FOLLOW else found
 
 
 def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exact: bool) -> ClaimResult:
@@ -190,6 +194,18 @@ def _for_the_whole_range(problem: Problem, claimed: Claimed, result: ClaimResult
             detail = (
                 f"The text allows {name} <= 0, which was not judged. Assume '{name} > 0', or write {name} as a "
                 f"positive symbol less a number. For {name} > 0: {result.detail}"
+            )
+            return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+    return result
+
+
+def _under_weakened_facts(problem: Problem, result: ClaimResult, *, exact: bool) -> ClaimResult:
+    """d/n → 1/2 is read as d ≍ n, so a counterexample may have d = n."""
+    for fact in problem.assume if result.verdict is Verdict.DOES_NOT_FOLLOW else ():
+        if fact.drops_constant and (exact or constant_sets_a_power(fact, problem, result.claim)):
+            detail = (
+                f"An assumption is read as {relation_text(fact)}, without its constant, which may count here. State "
+                f"it with <= or =. Under that reading: {result.detail}"
             )
             return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
     return result
@@ -269,6 +285,7 @@ def referee(
     result = _without_supposed_growth(problem, _judged(narrowed, claimed, refusal, exact))
     result = _from_below(problem, claimed, result, exact)
     result = _at_size(narrowed, _for_the_whole_range(narrowed, claimed, result), sizes)
+    result = _under_weakened_facts(narrowed, result, exact=exact or claimed.is_leading or claimed.main != 0)
     result = result if claim is None else _after_an_order_sign(problem, result)
     result = result if _is_a_plain_order(problem, claimed, exact=exact) else with_other_cases_open(result)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result

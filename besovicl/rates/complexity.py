@@ -24,7 +24,7 @@ from besovicl.rates.request import Request, listed
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.search.solution import MET_ONLY
-from besovicl.rates.targets import for_size, has_main_term, least_order, vanishes, without_main_term
+from besovicl.rates.targets import ONLY_A_MULTIPLE, for_size, has_main_term, least_order, vanishes, without_main_term
 
 _HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
 
@@ -238,7 +238,8 @@ def check_size_claim(
     request: Request, *, target: object, solve_for: object, claim: object, choice: object, at: Mapping[str, object]
 ) -> ClaimResult:
     """Judge a claim that some order of the variable solved for is enough to reach the target."""
-    problem = least_order(inverted(request, target, solve_for))._problem
+    least = least_order(inverted(request, target, solve_for))
+    problem = least._problem
     reached = problem.subject_to[-1]
     size, is_order = _sufficient_size(claim, problem)
     result = referee(problem, size, choice, at)
@@ -256,6 +257,7 @@ def check_size_claim(
         f"The claim and the optimum are orders of {problem.bound} that bring the bound to {format_rate(reached.right)}."
     )
     notes = ["Constant factors were ignored." if item == CONSTANTS_IGNORED else item for item in result.notes]
+    notes += [item for item in least.notes if item.startswith(ONLY_A_MULTIPLE)]
     if result.choice and result.verdict in _HOLDS:
         notes.append(
             f"This tuning reaches a constant multiple of {format_rate(reached.right)}, and may not reach that."

@@ -20,6 +20,7 @@ from besovicl.rates.referee.judgement import Verdict
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.solve import solve
 
+ONLY_A_MULTIPLE = "This size reaches a constant multiple of"
 # The constants that are tried, to meet a target exactly with a size and a tuning of the right order.
 _MULTIPLES = (1, 100, 10**6)
 _SHARES = (1, sympy.Rational(1, 100), 100)
@@ -46,7 +47,8 @@ def _is_product(accuracy: Expr, problem: Problem) -> bool:
 
 def _is_free_scale(problem: Problem, accuracy: Expr) -> bool:
     """Whether the target is a power of a symbol that stands nowhere else. A factor then goes into that symbol."""
-    elsewhere = problem.bound.free_symbols.union(*(limit.symbols for limit in problem.subject_to))
+    ties = [fact for fact in problem.assume if len(fact.symbols & problem.variables) > 1]
+    elsewhere = problem.bound.free_symbols.union(*(item.symbols for item in (*problem.subject_to, *ties)))
     free = accuracy.free_symbols.intersection(problem.scales) - elsewhere
     return any(_is_product(accuracy.as_independent(symbol, as_Add=False)[1], problem) for symbol in free)
 
@@ -173,6 +175,6 @@ def least_order(problem: Problem) -> RateResult:
             "hidden, as by O(...), ≲ or ≍. Write that constant as C, and use ≤."
         )
     if _has_requirements(result) or not is_reached:
-        note = f"This size reaches a constant multiple of {format_rate(reached.right)}, and may not reach that itself."
+        note = f"{ONLY_A_MULTIPLE} {format_rate(reached.right)}, and may not reach that itself."
         return dataclasses.replace(result, notes=(*result.notes, note))
     return result

@@ -72,3 +72,14 @@ def test_a_macro_changed_in_a_way_that_is_not_followed_is_refused(tmp_path, chan
 
 def test_a_later_plain_definition_settles_a_macro():
     assert Macros.from_preamble(r"\def\m{n}\appto\m{^2}\def\m{k}").expand(r"\m") == "k"
+
+
+def test_a_definition_in_inline_mathematics_is_local():
+    with pytest.raises(InputError, match="is not known"):
+        Macros.from_preamble(r"\def\m{n} $\def\m{k} x$").expand(r"\m")
+    assert Macros.from_preamble(r"\def\m{n} $x$ \def\m{k}").expand(r"\m") == "k"
+
+
+def test_a_small_calligraphic_o_is_a_little_o():
+    result = optimize_rate(r"h + \frac{1}{nh} = {\scriptstyle\mathcal{O}}(n^{-1/2})", tune="h")
+    assert any(note.startswith("The chain ends in o(") for note in result.notes)

@@ -74,8 +74,21 @@ def _in_the_way(
     return [limit for limit in doubtful if not holds_in_the_end(problem, _at(limit, choice))]
 
 
+def _check_can_be_divided(limit: Relation, problem: Problem, signs: Signs) -> None:
+    """An edge comes from the ratio of the sides. A side such as a - 1 may turn that round, or leave no tuning."""
+    for side in (limit.left, limit.right):
+        factor = side.as_independent(*problem.tune, as_Add=False)[0]
+        if (
+            factor != 0
+            and signs.of(factor) != 1
+            and not holds_in_the_end(problem, Relation(sympy.S.Zero, "<=", factor))
+        ):
+            raise NoClosedFormError(f"{format_rate(factor)} in a constraint is not known to be positive")
+
+
 def _on_the_edge(form: ClosedForm, core: Expr, limit: Relation, problem: Problem, signs: Signs) -> ClosedForm:
     """A sum of powers is convex in the logarithms. So where one constraint cuts off its minimum, that one binds."""
+    _check_can_be_divided(limit, problem, signs)
     term = limit_term(limit, problem.tune)
     powers = dict(zip(problem.tune, term.powers, strict=True))
     x = next((symbol for symbol, power in powers.items() if signs.of(power)), None)
@@ -123,6 +136,7 @@ def _clipped(form: ClosedForm, core: Expr, problem: Problem, signs: Signs) -> Cl
     if len(limits) > 1:
         raise NoClosedFormError("more than one constraint may bind")
     for limit in limits:
+        _check_can_be_divided(limit, problem, signs)
         term = limit_term(limit, [x])
         side = signs.of(term.powers[0])
         if side is None or limit.sign == "=":
@@ -184,6 +198,8 @@ def _check_powers_lead(core: Expr, terms: list[Term], form: ClosedForm, problem:
 def _least_sum(outer: Expr, core: Expr, problem: Problem, order: RateResult | None, signs: Signs) -> ClosedForm:
     bound_by = order.binding if order else ()
     binding = [limit for limit in problem.subject_to if limit.sign == "=" or limit.to_sympy() in bound_by]
+    for limit in binding:
+        _check_can_be_divided(limit, problem, signs)
     try:
         terms = terms_of(core, problem.tune)
         form = least_sum([term for term in terms if term.varies], binding, problem.tune, signs)

@@ -293,15 +293,25 @@ def _taken_positive(problem: Problem) -> list[str]:
     ]
 
 
+def constant_sets_a_power(relation: Relation, problem: Problem, *formulas: Expr) -> bool:
+    """Whether a factor in the relation may change an order, as one in J ≲ log n does that of 2^-J."""
+    subjects = relation.symbols.intersection(problem.tune) or relation.symbols & problem.variables
+    powers = sympy.Tuple(problem.bound, *formulas).atoms(sympy.Pow, sympy.exp)
+    logs = sympy.Tuple(relation.left, relation.right).atoms(sympy.log)
+    return any(subjects & part.free_symbols for part in (*(power.exp for power in powers), *logs))
+
+
 def _free_constants(problem: Problem) -> list[str]:
-    """A note on each order relation whose hidden constant may set a power, as that of J ≲ log n does in 2^-J."""
-    exponents = sympy.Tuple(*(power.exp for power in problem.bound.atoms(sympy.Pow, sympy.exp)))
+    """A note on each order relation whose hidden constant may set a power."""
     notes = []
-    for relation in (item for item in problem.subject_to if "~" in item.sign):
-        logs = sympy.Tuple(relation.left, relation.right).atoms(sympy.log)
-        if relation.symbols & exponents.free_symbols & set(problem.tune) or any(log.has(*problem.tune) for log in logs):
-            shown = f"{format_rate(relation.left)} {relation.sign} {format_rate(relation.right)}"
-            notes.append(f"The hidden constant in {shown} is taken to be whatever the tuning needs.")
+    for relation in (item for item in problem.subject_to if "~" in item.sign and constant_sets_a_power(item, problem)):
+        shown = f"{format_rate(relation.left)} {relation.sign} {format_rate(relation.right)}"
+        if relation.drops_constant:
+            raise InputError(
+                f"A constraint is read as {shown}, up to a constant, but its constant may set a power. State it with "
+                "<= or =, and without o(...), O(...) or a limit."
+            )
+        notes.append(f"The hidden constant in {shown} is taken to be whatever the tuning needs.")
     return notes
 
 

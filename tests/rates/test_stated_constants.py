@@ -1,0 +1,58 @@
+"""Constants that the text states in a relation, a target or a claim, and that an order would lose."""
+
+import json
+
+import pytest
+
+from besovicl import InputError, check_claim, optimize_rate, sample_complexity
+
+
+@pytest.mark.parametrize(
+    ("assume", "verdict"),
+    [
+        (r"\log d \le (1/2 + o(1)) \log n", "inconclusive"),
+        (r"\log d \sim \log(n)/2", "inconclusive"),
+        (r"\log d \le \frac12 \log n + O(1)", "inconclusive"),
+        (r"\log d \le \log(n)/2", "loose"),
+        (r"\log d = O(\log n)", "does-not-follow"),
+        (r"d \sim 2n", "does-not-follow"),
+    ],
+)
+def test_a_counterexample_keeps_to_the_constant_of_an_assumption(assume, verdict):
+    assert check_claim("h + d/(n*h)", tune="h", grow="n,d", assume=assume, claim="n^(-1/8)").verdict == verdict
+
+
+def test_a_limit_of_a_ratio_in_an_exponent_refutes_nothing():
+    text = r"R \le 2^d e^{-n} \lesssim e^{-n/2} \quad\text{as } d/n \to 1/2"
+    assert check_claim(text, grow="n,d").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("limit", [r"N \le \frac12 \log n + O(1)", r"N \le (1 + o(1)) \log(n)/2"])
+def test_a_constraint_may_not_lose_a_constant_that_sets_a_power(limit):
+    with pytest.raises(InputError, match="may set a power"):
+        optimize_rate("exp(-N) + N/n", tune="N", subject_to=limit)
+
+
+def test_a_limit_of_the_tuning_is_listed_as_weakened():
+    result = optimize_rate(r"h + \frac{1}{nh} \quad\text{as } nh^2 \to 0", tune="h")
+    assert any("stay constant" in reading for reading in result.readings)
+
+
+@pytest.mark.parametrize(("assume", "is_reached"), [("delta < epsilon", False), ("delta <= epsilon/2", True)])
+def test_an_assumption_may_use_up_the_target(run_command, assume, is_reached):
+    options = ("--shrink", "delta", "--assume", assume, "--target", "epsilon", "--claim", "O(1/epsilon)", "--json")
+    of_claim = json.loads(run_command("rate", "1/n + delta", *options)[1])["notes"]
+    of_size = sample_complexity("1/n + delta", shrink="delta", assume=assume, target="epsilon").notes
+    for notes in (of_claim, of_size):
+        assert any("constant multiple" in note for note in notes) != is_reached
+
+
+@pytest.mark.parametrize("bound", ["exp(-x*t + n*x^2/2)", "x + 1/(n*x)"])
+@pytest.mark.parametrize(("assume", "constants"), [("a >= 0.99", "ignored"), ("a > 1", "exact")])
+def test_a_closed_form_needs_the_sign_of_its_edge(bound, assume, constants):
+    assert optimize_rate(bound, tune="x", subject_to="x <= a - 1", assume=assume, exact=True).constants == constants
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("max(h, 4/(n*h))", "inconclusive"), ("h + 1/(4*n*h)", "optimal")])
+def test_a_leading_constant_must_be_shown(bound, verdict):
+    assert check_claim(bound, tune="h", claim="(1 + o(1))/sqrt(n)").verdict == verdict
