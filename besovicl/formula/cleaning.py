@@ -297,6 +297,8 @@ class _Cleaner:
         elif text in commands.TRANSPARENT or text == r"\mathchoice":
             content = self._argument(atom)
             self._drop(atom, 3 if text == r"\mathchoice" else 0)
+            if text == r"\substack":
+                content = _with_rows_listed(content)
             self.queue.extendleft(reversed(with_fractions(content.items, self.source)))
         elif text in commands.CAPTIONED:
             content = self._argument(atom)
@@ -404,6 +406,15 @@ class _Cleaner:
             if re.match(r"\[[tbc]\]", self._ahead(3)):
                 self._skip_option()
             self._drop(command, 1 if display[1] else 0)
+
+
+def _with_rows_listed(stack: Group) -> Group:
+    """Each row under an operator is a condition of its own."""
+    items: list[Item] = []
+    for item in stack.items:
+        is_break = isinstance(item, Atom) and item.text == r"\\"
+        items.append(Atom(",", item.position) if is_break else item)
+    return Group(items, stack.position)
 
 
 def _one_character(item: Item) -> str:

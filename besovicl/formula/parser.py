@@ -37,6 +37,7 @@ _LARGE = 1000
 _LISTED = re.compile(r"^([^=<>]+)=([^=<>]*,[^=<>]*)$")
 _WHOLE_NUMBERS = re.compile(r"\\mathbb\{[NZ]\}|\[[^,]*\]$")
 _EVERY_NUMBER = re.compile(r"\\mathbb\{[RNZ]\}(?:[_^]\{?(?:\+|>0|\\geq?0)\}?)?")
+_IDLE_FACTOR = re.compile(r"[01](?:\\,|[\s~])*[A-Za-z]")
 _WITH_ZERO = re.compile(r"\\mathbb\{[RZ]\}|\\mathbb\{[NZ]\}[_^]\{?(?:\\geq?)?0\}?")
 _ABSOLUTE = re.compile(r"(?:abs\(|\||\\lvert)([^|()]+?)(?:\)|\||\\rvert)")
 
@@ -340,8 +341,24 @@ def _states_a_constant(link: Link, sides: tuple[Formula, Formula], vocabulary: V
     return any(side.is_leading for side in sides) or any(main.is_finite and main != 0 for main in mains)
 
 
+def _check_is_one_statement(chain: Chain) -> None:
+    """Two conditions with only a space or ∧ between them look like one chain, as h > 0 nh <= 1 does."""
+    for before, after in itertools.pairwise(chain.links):
+        middle = before.right
+        pieces = {piece for _, piece in spans.pieces(middle.text)}
+        is_repeated = not names_in(middle).isdisjoint(names_in(before.left) | names_in(after.right))
+        has_seam = bool(pieces & {r"\,", "~"}) or middle.text[:1].isdigit()
+        turns = {before.sign[0], after.sign[0]} == {"<", ">"}
+        if turns or pieces & {r"\wedge", r"\vee"} or _IDLE_FACTOR.match(middle.text) or (is_repeated and has_seam):
+            raise InputError(
+                f"'{chain.spelled}' could be one chain or two conditions. Give one comparison at a time, with commas "
+                "between them."
+            )
+
+
 def relations_of(chain: Chain, vocabulary: Vocabulary) -> list[Relation]:
     """The relations of one statement. One before O(...), Ω(...) or Θ(...) holds up to a constant."""
+    _check_is_one_statement(chain)
     relations = []
     for link in chain.links:
         if link.written in (r"\in", "∈"):

@@ -272,6 +272,7 @@ class Reader:
         joining = ("NAME", "NUMBER", "group", "fraction", "root") if argument.is_number else ("NAME", "NUMBER")
         is_root = followed and argument.is_number and first_token(items[-1]) == "sqrt"
         may_go_on = followed and (_kind(items[-1]) in joining or is_root) and _kind(items[-2]) in ("NAME", "NUMBER")
+        is_constant = all(canonical_name(symbol.name) not in self.variables for symbol in argument.free_symbols)
         if may_go_on and not self._is_spaced(items[-2], items[-1]):
             is_variable = [canonical_name(first_token(item).value) in self.variables for item in items[-2:]]
             if not (self.latex and name == "log" and is_variable == [True, False] and _kind(items[-1]) == "NAME"):
@@ -279,6 +280,17 @@ class Reader:
             # A constant inside a logarithm or outside it gives one order.
             shown, factor = self._spelled(items[0], items[-1]), self._spelled(items[-1], items[-1])
             self.context.note(Reading("spelling", shown, f"In log {shown}, {factor} is read as outside the logarithm."))
+        elif followed and is_constant and not self._is_spaced(items[-2], items[-1]):
+            self._check_constant_argument(name, items)
+
+    def _check_constant_argument(self, name: str, items: list[Node]) -> None:
+        """The argument of exp c√n surely goes on. That of log K √T may not."""
+        if name == "exp":
+            raise self._refuse(items[-1], "It is unclear whether this is inside the exp. Add brackets.")
+        if _kind(items[-1]) != "FUNCTION" or first_token(items[-1]) == "sqrt":
+            shown = self._spelled(items[0], items[-2])
+            message = f"The argument of {name} {shown} is read as ending there. If it goes on, add brackets."
+            self.context.note(Reading("spelling", shown, message))
 
     def _call(self, item: Node, arguments: list[Expr]) -> Expr:
         name, _, base = item.children[0].value.partition("_")

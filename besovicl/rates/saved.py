@@ -36,6 +36,7 @@ from besovicl.rates.results.rate import RateResult
 from besovicl.rates.solve import solve
 
 _SMALL, _REPLAY, _CONTENTS = "small checker", "full proof", "contents"
+_FLOORED_LOGS = "a logarithm of a variable counts by its size, and as at least 1 unless its argument must tend to 1"
 
 
 @dataclass(frozen=True, repr=False)
@@ -254,6 +255,12 @@ def _logs_of_parameters(document: Document) -> list[str]:
     return sorted(f"{written(log)} > 0, unless an assumption makes it negative" for log in logs)
 
 
+def _logs_of_variables(document: Document) -> list[str]:
+    question = document.question()
+    logs = sympy.Tuple(*question.formulas).atoms(sympy.log)
+    return [] if all(map(question.is_constant, logs)) else [_FLOORED_LOGS]
+
+
 def verify_certificate(path: str | os.PathLike[str]) -> Verification:
     """Check a certificate that `save_certificate` or ``besovicl rate --certificate`` wrote.
 
@@ -299,7 +306,9 @@ def verify_certificate(path: str | os.PathLike[str]) -> Verification:
     roles = {"tuned": document.tune, "growing": document.grow, "shrinking": document.shrink, "kept": document.keep}
     named = "; ".join(f"{role} {', '.join(names)}" for role, names in roles.items() if names)
     valid = all(check.status is not Status.FAILS for check in checks)
-    implied = (*_positive_symbols(document), *_logs_of_parameters(document)) if valid else ()
+    implied = (
+        (*_positive_symbols(document), *_logs_of_parameters(document), *_logs_of_variables(document)) if valid else ()
+    )
     given = (named, *document.assume, *document.subject_to, *implied)
     bound = written(document.question().bound) if valid else document.bound
     return Verification(valid, bound, document.rate, given, tuple(checks), caveats)

@@ -83,3 +83,21 @@ def test_a_definition_in_inline_mathematics_is_local():
 def test_a_small_calligraphic_o_is_a_little_o():
     result = optimize_rate(r"h + \frac{1}{nh} = {\scriptstyle\mathcal{O}}(n^{-1/2})", tune="h")
     assert any(note.startswith("The chain ends in o(") for note in result.notes)
+
+
+@pytest.mark.parametrize("rows", [r"h>0\\ nh^2\le 1", r"nh^2\le 1\\ h>0", r"h>0,\\ nh^2\le 1"])
+def test_each_row_under_a_minimum_is_a_condition(rows):
+    assert str(optimize_rate(rf"\inf_{{\substack{{{rows}}}}} h^2+\frac1{{nh}}", tune="h").rate) == "1/sqrt(n)"
+
+
+@pytest.mark.parametrize("text", [r"h>0\land nh^2\le1", r"h>0\ \ nh^2\le1", r"h\le 1\ N\le n", r"h\le 2\ nh^2\le 1"])
+def test_two_conditions_are_not_run_together(text):
+    with pytest.raises(InputError, match="two conditions"):
+        parse_relations(text)
+    assert len(parse_relations(r"1 \le 2\,k \le n")) == 2
+
+
+def test_a_constant_argument_without_brackets():
+    with pytest.raises(InputError, match="inside the exp"):
+        read_formula(r"\exp c\sqrt n", Vocabulary(["n"]))
+    assert "ending there" in str(read_formula(r"\log c\sqrt n", Vocabulary(["n"])).readings)

@@ -189,3 +189,7 @@ def test_a_sum_in_a_constraint_must_leave_a_tuning(tmp_path):
 def test_an_assumption_may_make_a_logarithm_negative(tmp_path, assume, is_valid):
     content = saved(tmp_path, optimize_rate("log(b)*h^2 + 1/(n*h)", tune="h"))
     assert verified(tmp_path, content | {"assume": [assume]}).valid == is_valid
+
+
+def test_the_floor_of_a_logarithm_is_stated(tmp_path):
+    assert any("at least 1" in line for line in verified(tmp_path, CERTIFICATE).given)
