@@ -48,6 +48,8 @@ def _ends_in_exponents(problem: Problem, cases: list[Case], thresholds: tuple[Th
         for symbol in ranged
         if exponents.has(symbol)
     ]
+    rates = sympy.Tuple(*(rate for item in thresholds for rate in (item.below, item.above)))
+    exponents += sympy.Tuple(*(power.exp for power in rates.atoms(sympy.Pow, sympy.exp)))
     if thresholds and exponents.has(*problem.scales):
         notes.append("A variable is in an exponent, so within a constant factor of a threshold either term may lead.")
     return tuple(notes)

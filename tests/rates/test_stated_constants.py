@@ -56,3 +56,22 @@ def test_a_closed_form_needs_the_sign_of_its_edge(bound, assume, constants):
 @pytest.mark.parametrize(("bound", "verdict"), [("max(h, 4/(n*h))", "inconclusive"), ("h + 1/(4*n*h)", "optimal")])
 def test_a_leading_constant_must_be_shown(bound, verdict):
     assert check_claim(bound, tune="h", claim="(1 + o(1))/sqrt(n)").verdict == verdict
+
+
+def test_a_constraint_may_bring_a_threshold_into_an_exponent():
+    result = optimize_rate("exp(-N) + 1/n", tune="N", subject_to="N <= T", grow="n,T")
+    assert any("either term may lead" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("bound", "options", "cause"),
+    [
+        ("(log(a) + log(1/a))*n + 1/n", {}, "cannot all be positive"),
+        ("(log(a) + log(b))*n + 1/n", {"assume": "a*b = 1"}, "cannot all be positive"),
+        ("log(n + 1) + log(1/n)", {}, "may cancel"),
+        ("log(n) + log(delta) + 1", {"shrink": "delta"}, "may cancel"),
+    ],
+)
+def test_logarithms_that_may_cancel_are_refused(bound, options, cause):
+    with pytest.raises(InputError, match=cause):
+        optimize_rate(bound, **options)

@@ -100,6 +100,7 @@ class Context(abc.ABC):
         self.notes: dict[str, None] = {}
         self.floored: dict[Expr, None] = {}
         """The arguments that may be near 1, and whose logarithms count as at least 1 all the same."""
+        self._positive_logs: list[Expr] = []
         self.rewriting: list[Expr] = []
         """The differences that are being rewritten, outermost first."""
 
@@ -154,6 +155,17 @@ class Context(abc.ABC):
             return 1 if constant.is_positive else -1
         return self.parameters.sign(self.parameters.exponent(constant))
 
+    def _take_positive(self, constant: Expr) -> None:
+        """Either of log(a) and log(1/a) may be meant to be positive, but not both."""
+        if not isinstance(constant, sympy.log) or constant in self._positive_logs:
+            return
+        self._positive_logs.append(constant)
+        if self._positive_logs[1:]:
+            above_one = [(self.parameters.exponent(log.args[0] - 1), POSITIVE) for log in self._positive_logs]
+            if not Parameters((*self.parameters.assumptions, *above_one)).solver.consistent():
+                listed = " and ".join(map(format_rate, self._positive_logs))
+                raise InputError(f"{listed} cannot all be positive. Assume which of their arguments exceed 1.")
+
     def sign_of(self, constant: Expr) -> int:
         """The sign of a constant factor, in which a logarithm such as log(1/delta) is meant to be positive."""
         if constant.is_positive or constant.is_negative:
@@ -175,6 +187,7 @@ class Context(abc.ABC):
             sign = max(signs) if 1 in signs else min(signs)
             if len(signs) > 1:
                 self.notes[f"{format_rate(constant)} is taken to be {'positive' if sign > 0 else 'negative'}."] = None
+                self._take_positive(constant)
             return sign
         return self.true_sign(constant)
 

@@ -51,6 +51,7 @@ class Translator(Context):
         if expression.is_Symbol:
             return Signed(1, single(self.variables[expression]))
         if expression.is_Add:
+            self._check_no_logs_cancel(expression)
             return signed_sum(self, expression)
         if expression.is_Mul or self._log_with_a_sign(expression):
             return self._product(expression, summand)
@@ -104,6 +105,18 @@ class Translator(Context):
             if sign := self.true_sign(net):
                 rest[sign > 0].append(sign * net * part)
         return sympy.Add(*rest[0]), sympy.Add(*rest[1])
+
+    def _check_no_logs_cancel(self, total: Expr) -> None:
+        """Alone, log(δ) may stand for its size. In log(n) + log(δ) it is subtracted."""
+        by_cofactor: dict[Expr, list[Expr]] = {}
+        for constant, factors in map(self.parts, total.args):
+            logs = [factor for factor in factors if isinstance(factor, sympy.log)]
+            if len(logs) == 1 and not constant.could_extract_minus_sign():
+                by_cofactor.setdefault(sympy.Mul(*factors) / logs[0], []).append(logs[0].args[0])
+        for arguments in (group for group in by_cofactor.values() if group[1:]):
+            is_small = [not item.has(sympy.Add) and side_of_one(self, item) < 0 for item in arguments]
+            if any(is_small) and not all(is_small):
+                raise outside_class(total, "a negative logarithm may cancel another. Write them as one")
 
     def _log_with_a_sign(self, factor: Expr) -> bool:
         """Whether this is an odd power of a logarithm."""
