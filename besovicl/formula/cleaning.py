@@ -28,6 +28,7 @@ _SIDED = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert",
 _EQUATION_NUMBER = re.compile(r"\([A-Z]?[0-9.]{1,8}\)\s*")
 _KEEP_THEIR_ARGUMENT = frozenset([*commands.FONTS, *commands.ACCENTS, *commands.TEXTS, *commands.TRANSPARENT])
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}")
+_ARGUMENT_COUNTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1}
 _ONE_SIGN = re.compile(r"\\(?:wedge|vee|circ|cdot|bullet|star|ast|frown|smile|rightarrow|to)|[-*.^o]")
 _LONGEST_REMARK = 120
 
@@ -211,8 +212,23 @@ class _Cleaner:
                 return
         self.row.append(atom)
 
+    def _group_subscript(self) -> None:
+        """In z_\\frac{a}{2} the subscript is the command with its arguments."""
+        name = SYNONYMS.get(self._peek(), self._peek())
+        count = 1 if name in commands.ACCENTS or name in commands.TRANSPARENT else _ARGUMENT_COUNTS.get(name)
+        if count and isinstance(command := self._pop(), Atom):
+            if self._peek() == "[":
+                raise self.source.refusal(
+                    command.position, "It is unclear where this subscript ends. Put it in braces."
+                )
+            arguments = [self._argument(command) for _ in range(count)]
+            is_wrapper = name in commands.TRANSPARENT
+            self.queue.appendleft(arguments[0] if is_wrapper else Group([command, *arguments], command.position))
+
     def _script(self, mark: Atom) -> None:
         self.row.append(mark)
+        if mark.text == "_":
+            self._group_subscript()
         following = self._peek()
         if following == "{" or following in commands.FONTS or following in commands.TEXTS:
             argument = self._argument(mark)
@@ -372,6 +388,8 @@ class _Cleaner:
         is_one_symbol = _is_one_piece(row, may_be_raised=True) and is_letter(row[0].text) if row else True
         is_named = is_one_symbol or joined(row) in BARE_WORDS or row[0].text in commands.ACCENTS
         if command.text == r"\underline" and not is_named:  # A line under a whole formula only stresses it.
+            if self.style.in_script:
+                raise self.source.refusal(command.position, "This may be a falling factorial. Write it as a product.")
             self.queue.appendleft(argument)
             return
         reach = 1 if is_one_symbol else len(row)

@@ -101,3 +101,18 @@ def test_a_constant_argument_without_brackets():
     with pytest.raises(InputError, match="inside the exp"):
         read_formula(r"\exp c\sqrt n", Vocabulary(["n"]))
     assert "ending there" in str(read_formula(r"\log c\sqrt n", Vocabulary(["n"])).readings)
+
+
+@pytest.mark.parametrize("script", [r"\frac{a}{2}", r"\tfrac a2", r"\hat{k}", r"\sqrt{k}", r"\binom{k}{2}"])
+def test_a_command_in_a_subscript_keeps_its_arguments(script):
+    assert parse_bound(rf"z_{script}^2 n") == parse_bound(rf"z_{{{script}}}^2 n")
+
+
+def test_a_wrapped_subscript_of_an_order():
+    found = read_formula(r"O_\ensuremath{\mathbb{P}}(1/n)")
+    assert found.in_probability and str(found.expression) == "1/n"
+
+
+def test_a_falling_factorial_is_no_power():
+    with pytest.raises(InputError, match="falling factorial"):
+        parse_bound(r"n^{\underline{2}}")
