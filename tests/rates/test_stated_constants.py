@@ -75,3 +75,14 @@ def test_a_constraint_may_bring_a_threshold_into_an_exponent():
 def test_logarithms_that_may_cancel_are_refused(bound, options, cause):
     with pytest.raises(InputError, match=cause):
         optimize_rate(bound, **options)
+
+
+def test_only_the_end_that_a_logarithm_sets_has_a_free_power():
+    ends = optimize_rate("log(N)/log(n) + n/N", tune="N").ranges["N"]
+    assert (str(ends.lower), str(ends.upper)) == ("n", "n**c_any")
+    assert not optimize_rate("log(N)/log(n) + n/N + N/n^3", tune="N").ranges
+
+
+def test_a_value_at_a_jump_gets_a_warning():
+    found = optimize_rate("floor(N)/n + 1/N", tune="N", subject_to="N >= 1", at={"n": 100}).numerical
+    assert any("jump" in warning for warning in found.warnings)

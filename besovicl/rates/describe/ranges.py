@@ -94,9 +94,21 @@ def _range(model: Model, nodes: list[Consequence], variable: Atom, rate: Sum, ch
         return _changed_range(model, change, low, high)
     if monotone.loose and not _is_any_power(model, nodes, variable):
         return None
-    ends = _end(model, low, monotone.loose, sympy.Integer(0)), _end(model, high, monotone.loose, sympy.oo)
+    in_logs_below, in_logs_above = (_are_in_logs(monotone, sign) for sign in (-1, 1))
+    if in_logs_below[1:] or in_logs_above[1:]:  # Which of n^3 and n^c is the end depends on c.
+        return None
+    ends = (
+        _end(model, low, sympy.Integer(0), is_loose=any(in_logs_below)),
+        _end(model, high, sympy.oo, is_loose=any(in_logs_above)),
+    )
     point = low and high and forms.below(domain, without_constants(high), without_constants(low))
     return Range(*ends) if not point or any(end.has(ANY_POWER) for end in ends) else None
+
+
+def _are_in_logs(monotone: MonotoneRows, sign: int) -> list[bool]:
+    """The kinds of row that set one end: true for those that hold the variable only in a logarithm."""
+    rows = (*monotone.terms[sign], *monotone.limits[sign])
+    return sorted({not monotone.domain.parameters.sign(row[monotone.variable]) for row in rows})
 
 
 def _is_any_power(model: Model, nodes: list[Consequence], variable: Atom) -> bool:
@@ -137,8 +149,8 @@ def _changed_range(model: Model, change: Change, low: Form | None, high: Form | 
     return Range(*(ends if rises else reversed(ends)))
 
 
-def _end(model: Model, end: Form | None, loose: set[Monomial], missing: Expr) -> Expr:
+def _end(model: Model, end: Form | None, missing: Expr, *, is_loose: bool) -> Expr:
     if end is None:
         return missing
     expression = tuning_expression(model.domain, end)
-    return expression**ANY_POWER if loose.issuperset(forms.terms_of(end)) else expression
+    return expression**ANY_POWER if is_loose else expression

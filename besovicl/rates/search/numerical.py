@@ -254,6 +254,10 @@ def _of_the_search(search: _Search, start: Any, best: Any) -> Iterator[str]:
         yield f"No tuning was found that meets {_shown(relation)} at this size."
     for relation in search.equations:
         yield f"Along {_shown(relation)} the search is only local, so a better tuning may have been missed."
+    for step in sorted(search.formula.atoms(sympy.floor, sympy.ceiling), key=str):
+        inside = np.array([search.value_of(step.args[0], logs) for logs in (start, best)], float)
+        if step.has(*search.problem.tune) and np.any(np.abs(inside - np.rint(inside)) < _SLACK * inside):
+            yield f"A tuning is at a jump of {format_rate(step)}, so its value may be that of the other side."
     for end in search.open_ends(best):
         yield f"The bound does not rise as {end}, so the tuning that was found is not the only one, or not the best."
     for log in _tuned_logs(search):
