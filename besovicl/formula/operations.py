@@ -140,6 +140,17 @@ def exponential(argument: Expr) -> Expr:
     return checked(sympy.exp(argument))
 
 
+def _under_logs(argument: Expr) -> list[Expr]:
+    """The x and y of poly(log x log² y), which is polylog(x, y)."""
+    if isinstance(argument, sympy.log):
+        return [argument.args[0]]
+    if argument.is_Add or argument.is_Mul:
+        return [inner for part in argument.args if not part.is_number for inner in _under_logs(part)]
+    if argument.is_Pow and argument.exp.is_positive and argument.exp.is_number:
+        return _under_logs(argument.base)
+    raise InputError("poly(...) is read only of logarithms. Write any other factor as a power, such as d^c.")
+
+
 def apply(name: str, arguments: Sequence[Expr]) -> Expr:
     if name in ("min", "max"):
         # SymPy's own comparison of the arguments is slow, and quadratic in their number.
@@ -147,6 +158,8 @@ def apply(name: str, arguments: Sequence[Expr]) -> Expr:
         return checked(
             kind(*arguments, evaluate=all(item.is_Rational for item in arguments[:50]) and not arguments[50:])
         )
+    if name == "poly":
+        name, arguments = "polylog", [inner for argument in arguments for inner in _under_logs(argument)]
     if name == "polylog":
         return Polylog(*arguments)
     if len(arguments) != 1:

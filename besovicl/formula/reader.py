@@ -17,7 +17,7 @@ from besovicl._core.errors import InputError
 from besovicl.formula import operations
 from besovicl.formula.context import Context
 from besovicl.formula.logarithms import with_arguments_bracketed
-from besovicl.formula.names import canonical_name
+from besovicl.formula.names import GREEK, canonical_name
 from besovicl.formula.results import Reading
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
@@ -73,6 +73,12 @@ def _kind(item: Node) -> str:
     """The kind of an item's base: a token's type, or 'group', 'fraction' or 'root'."""
     base = item.children[0]
     return str(base.type if isinstance(base, Token) else base.data)
+
+
+def _is_braced_number(item: Node) -> bool:
+    """TeX sets log{2}d as log 2d."""
+    tokens = list(item.scan_values(lambda _: True))
+    return len(tokens) == 3 and tokens[0] == "{" and tokens[1].type == "NUMBER"
 
 
 def _touch(left: Node, right: Node) -> bool:
@@ -170,9 +176,12 @@ class Reader:
         """Papers write log 2/δ and log n/δ for the logarithm of the ratio, and log n/n for the ratio."""
         *others, last = run.children
         if others and _kind(others[-1]) == "FUNCTION" and first_token(others[-1]).startswith("log"):
-            is_number = _kind(last) == "NUMBER" or first_token(last) == "e"
+            is_number = _kind(last) == "NUMBER" or first_token(last) == "e" or _is_braced_number(last)
             if is_number or (_kind(last) in ("NAME", "PART") and str(divisor) == "delta"):
                 raise self._refuse(last, "log a/b could be log(a/b) or log(a)/b. Add brackets.")
+            if _kind(last) in ("NAME", "PART") and str(divisor) in GREEK:
+                shown = self._spelled(others[-1], last)
+                self.context.note(Reading("spelling", shown, f"{shown}/{divisor} is read as ({shown})/{divisor}."))
 
     def _check_slash_after_power(self, run: Node, divisor: Expr) -> None:
         base, *power = run.children[-1].children
@@ -251,6 +260,9 @@ class Reader:
             opening, inside = following.children[0].children[:2]
             if name.startswith("log") and opening == "{" and first_token(inside) != "(" and following.children[1:]:
                 raise self._refuse(following, "log{x}^2 could be log(x^2) or log(x)^2. Use round brackets.")
+            is_followed = after < len(items) and _kind(items[after]) != "FUNCTION"
+            if is_followed and _is_braced_number(following) and not self._is_spaced(following, items[after]):
+                raise self._refuse(items[after], f"It is unclear whether this is inside the {name}. Add brackets.")
             value = self._raised(self._call(item, self._arguments(following.children[0])), following)
         else:
             argument, after = self._nested(item, self._factor, items, index + 1)
@@ -272,6 +284,7 @@ class Reader:
         joining = ("NAME", "NUMBER", "group", "fraction", "root") if argument.is_number else ("NAME", "NUMBER")
         is_root = followed and argument.is_number and first_token(items[-1]) == "sqrt"
         may_go_on = followed and (_kind(items[-1]) in joining or is_root) and _kind(items[-2]) in ("NAME", "NUMBER")
+        may_go_on = may_go_on or (followed and self._joins_a_size(items[-2], items[-1]))
         is_constant = all(canonical_name(symbol.name) not in self.variables for symbol in argument.free_symbols)
         if may_go_on and not self._is_spaced(items[-2], items[-1]):
             is_variable = [canonical_name(first_token(item).value) in self.variables for item in items[-2:]]
@@ -282,6 +295,15 @@ class Reader:
             self.context.note(Reading("spelling", shown, f"In log {shown}, {factor} is read as outside the logarithm."))
         elif followed and is_constant and not self._is_spaced(items[-2], items[-1]):
             self._check_constant_argument(name, items)
+
+    def _joins_a_size(self, argument: Node, following: Node) -> bool:
+        """As in log |S||A| and log |F|T."""
+        first, second = (first_token(item) for item in (argument, following))
+        is_size = [
+            token.type == "PART" and self.source.text.startswith("|", token.start_pos) for token in (first, second)
+        ]
+        is_variable = second.type == "NAME" and canonical_name(second.value) in self.variables
+        return (is_size[1] and (is_size[0] or first.type == "NAME")) or (is_size[0] and is_variable)
 
     def _check_constant_argument(self, name: str, items: list[Node]) -> None:
         """The argument of exp c√n surely goes on. That of log K √T may not."""

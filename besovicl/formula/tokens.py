@@ -176,8 +176,8 @@ class Scanner:
             yield "FUNCTION", order
         elif self._take(r"\\sqrt\s*(?=\[)"):
             yield "ROOT", "root"
-        elif self._take(POLYLOG):
-            yield "FUNCTION", "polylog"
+        elif vague := self._take(POLYLOG):
+            yield "FUNCTION", "polylog" if re.search("log|ln", vague[0]) else "poly"
         elif match := self._take(r"(?:\\log_|log_?)([0-9]+)(?=\s*\(|\s+[A-Za-z])"):
             yield "FUNCTION", f"log_{match[1]}"
         elif self._tuning():

@@ -116,3 +116,27 @@ def test_a_wrapped_subscript_of_an_order():
 def test_a_falling_factorial_is_no_power():
     with pytest.raises(InputError, match="falling factorial"):
         parse_bound(r"n^{\underline{2}}")
+
+
+@pytest.mark.parametrize(
+    ("inside", "same"), [(r"\log n", "n"), (r"\log n, \log^2 d", "n, d"), (r"\log\log n", "log(n)")]
+)
+def test_a_polynomial_in_logarithms(inside, same):
+    assert parse_bound(rf"\mathrm{{poly}}({inside})") == parse_bound(f"polylog({same})")
+
+
+def test_a_polynomial_in_more_than_logarithms_is_refused():
+    with pytest.raises(InputError, match="only of logarithms"):
+        parse_bound(r"\mathrm{poly}(\log n + d)")
+
+
+@pytest.mark.parametrize(
+    "text", [r"\log|\mathcal S||\mathcal A|", r"\log|\mathcal S|n", r"\log n|\mathcal A|", r"\log{2}n", r"\log{2}/n"]
+)
+def test_an_argument_that_may_go_on_is_refused(text):
+    with pytest.raises(InputError, match="Add brackets"):
+        read_formula(text, Vocabulary(["n", "S", "A"]))
+
+
+def test_a_greek_divisor_after_a_logarithm_is_listed():
+    assert "is read as (" in listed(r"\log d/\alpha") and not listed(r"\log d/n")
