@@ -12,10 +12,10 @@ from besovicl.formula import Macros, Relation, canonical_name, parse_name, read_
 from besovicl.formula.printing import format_rate
 from besovicl.rates.accuracy import DEFAULT_TARGET, uses_up, with_target
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
-from besovicl.rates.exact.optimum import holds_in_the_end
 from besovicl.rates.judging.orders import NOT_MET, with_other_cases_open, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed, read_tuning
 from besovicl.rates.optimize import at_size
+from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import ByName, Goal

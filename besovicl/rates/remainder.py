@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 
 from besovicl._core.errors import InputError
 from besovicl.formula.printing import format_rate
-from besovicl.rates.exact.optimum import PROVISO, holds_in_the_end
+from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging.constants import may_rest_on_a_log
 from besovicl.rates.judging.orders import judge_order, with_verdict
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.optimize import least
+from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.excess import excess_over, minus
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.records import Constants

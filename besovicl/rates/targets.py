@@ -11,9 +11,9 @@ from sympy import Expr
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import Formula, Relation
 from besovicl.formula.printing import format_rate
-from besovicl.rates.exact.optimum import holds_in_the_end
 from besovicl.rates.judging.orders import judge_order
 from besovicl.rates.optimize import answer_at
+from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.excess import excess_over, known_part, minus
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.referee.judgement import Verdict

@@ -86,3 +86,27 @@ def test_only_the_end_that_a_logarithm_sets_has_a_free_power():
 def test_a_value_at_a_jump_gets_a_warning():
     found = optimize_rate("floor(N)/n + 1/N", tune="N", subject_to="N >= 1", at={"n": 100}).numerical
     assert any("jump" in warning for warning in found.warnings)
+
+
+@pytest.mark.parametrize("bound", ["exp(-h*log(1/n) + h^2)", "exp(-h*log(d/n) + h^2)", "h + log(d/n)/(n*h)"])
+def test_a_logarithm_that_turns_negative_gives_no_closed_form(bound):
+    assert optimize_rate(bound, tune="h", exact=True).constants == "ignored"
+
+
+@pytest.mark.parametrize(
+    ("bound", "claim", "verdict"),
+    [
+        ("h + log(4)/(n*h)", "sqrt(8*log(2)/n)", "optimal"),
+        ("h + log(6)/(n*h)", "2*sqrt((log(2) + log(3))/n)", "optimal"),
+        ("h + log(4)/(n*h)", "sqrt(8*log(3)/n)", "loose"),
+        ("h + a/(n*h)", "(a + 1)/sqrt(n)", "loose"),
+    ],
+)
+def test_a_constant_may_be_spelled_in_another_way(bound, claim, verdict):
+    assert check_claim(bound, tune="h", claim=claim, exact=True).verdict == verdict
+
+
+@pytest.mark.parametrize("claim", ["(a + 1)/sqrt(n)", "max(2*sqrt(a/n), 1/n)"])
+def test_a_claim_is_loose_only_if_it_is_seen_to_be_larger(claim):
+    result = check_claim("h + a/(n*h)", tune="h", claim=claim, assume="a = 1", exact=True)
+    assert result.verdict in ("optimal", "inconclusive")

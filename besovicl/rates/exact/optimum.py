@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 import sympy
 from sympy import Expr
 
-from besovicl._core.errors import InputError, LimitError
 from besovicl._core.records import Check, Evidence, Status
 from besovicl.checker.constants import confirm_least_value
 from besovicl.checker.witness import DisagreementError
@@ -28,11 +27,10 @@ from besovicl.rates.exact.terms import (
     peeled,
     terms_of,
 )
-from besovicl.rates.orders.parameters import Parameters, explore
+from besovicl.rates.orders.parameters import explore
 from besovicl.rates.problem.context import FLOORED
+from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.statement import Problem
-from besovicl.rates.problem.sums import at_most
-from besovicl.rates.problem.translate import Translator, domain_of
 from besovicl.rates.proof.certificate import Certificate
 from besovicl.rates.records import ByName, Case, Constants
 from besovicl.rates.referee.judgement import Judgement, Verdict, judge
@@ -47,23 +45,6 @@ _MOST_SUBSETS = 40
 
 def _at(limit: Relation, choice: Mapping[Expr, Expr]) -> Relation:
     return Relation(limit.left.xreplace(choice), limit.sign, limit.right.xreplace(choice))
-
-
-def holds_in_the_end(problem: Problem, relation: Relation) -> bool:
-    """Whether the relation holds, for all parameters, once the asymptotic variables are far enough out."""
-    free = dataclasses.replace(problem, subject_to=())
-
-    def holds(case: Parameters) -> bool:
-        translator = Translator(free, domain_of(free, case), keep=False)
-        sides = (relation.left, relation.right)
-        return at_most(translator, *sides) and (relation.sign != "=" or at_most(translator, *reversed(sides)))
-
-    try:
-        return all(is_met for _, is_met in explore(free.parameters(), holds))
-    except LimitError:
-        raise
-    except InputError:
-        return False
 
 
 def _in_the_way(

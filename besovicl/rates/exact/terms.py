@@ -7,8 +7,10 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError
+from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.parameters import Parameters, Undecided
+from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.records import Constants, Weights
 
@@ -78,7 +80,7 @@ class Signs:
         if (value.is_Pow and value.exp.is_even and value.base.is_real) or isinstance(value, sympy.Abs):
             return 1
         if isinstance(value, sympy.log):
-            return -1 if value.args[0] in self._problem.shrink or self.of(1 - value.args[0]) == 1 else 1
+            return self._of_log(value.args[0])
         if not self._problem.is_constant(value):
             return None
         try:
@@ -86,6 +88,14 @@ class Signs:
         except Undecided:
             return None
         return min(possible) if possible in ({1}, {-1}) else None
+
+    def _of_log(self, argument: Expr) -> int | None:
+        """One that turns negative as the variables go on, as log(d/n) does, is not meant to be positive."""
+        problem = self._problem
+        if argument in problem.shrink or self.of(1 - argument) == 1:
+            return -1
+        varies = not problem.is_constant(argument) and not argument.has(*problem.tune)
+        return None if varies and holds_in_the_end(problem, Relation(argument, "<=", sympy.S.One)) else 1
 
 
 def peeled(bound: Expr, tune: Sequence[Expr], signs: Signs) -> tuple[Expr, Expr]:

@@ -22,13 +22,13 @@ from besovicl.rates.exact.optimum import (
     PROVISO,
     closed_form,
     exact_result,
-    holds_in_the_end,
     vanishes_beside,
 )
 from besovicl.rates.exact.terms import NoClosedFormError, Signs, product_of
 from besovicl.rates.judging.orders import with_verdict
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.context import FLOORED, SIGN_DROPPED
+from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.excess import minus
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
@@ -71,6 +71,8 @@ def _ratio(top: Expr, bottom: Expr, problem: Problem) -> Expr:
     ratio = sympy.powsimp(product_of([(top, sympy.S.One), (bottom, sympy.S.NegativeOne)], Signs(problem)))
     if ratio.free_symbols and sympy.count_ops(ratio) <= _MOST_SIMPLIFIED:
         return sympy.simplify(ratio)
+    if ratio.is_number and ratio.has(sympy.log):  # log 4 is 2 log 2.
+        return sympy.simplify(sympy.expand_log(ratio, factor=True))
     return ratio
 
 
@@ -233,7 +235,7 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
     if ratio == 1 and is_leading and not claimed.is_leading:
         detail = "The claim has the leading term and its constant. The smaller terms decide whether it holds exactly."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
-    is_proved = ratio == 1 or (ratio.is_number and ratio > 1 and Signs(problem).of(low) == 1)
+    is_proved = ratio == 1 or (ratio.is_number and (ratio - 1).is_positive and Signs(problem).of(low) == 1)
     is_proved = is_proved or (not is_leading and _is_at_most(low, high, problem, is_strict=claimed.is_strict))
     if seen or not is_proved:
         return with_verdict(
@@ -253,6 +255,12 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         detail = "The claim holds at this tuning, which is outside the range where the least value was found."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     factor = _ratio(claim, best.rate, problem) if tuning and not is_lower else ratio
+    smaller, larger = (claim, best.rate) if is_lower else (best.rate, claim)
+    if factor.free_symbols and not _failing_point(problem, larger, smaller, leading=is_leading):
+        if is_leading or not _is_at_most(larger, smaller, problem, is_strict=False):
+            detail = f"The claim holds{scope}, but was not shown either to equal the least value or to differ from it."
+            return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+        factor = sympy.S.One
     if factor == 1 and claimed.is_leading:
         return with_verdict(result, Verdict.OPTIMAL, f"The claim is the leading term{scope}, constant included.")
     if factor == 1:
