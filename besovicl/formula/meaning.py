@@ -188,6 +188,11 @@ class Interpreter:
         if self.indices or not any(subject and subject <= tuned for subject in subjects):
             return False
         shown = ", ".join(sorted(names & tuned))
+        if self.depth > 1:
+            raise InputError(
+                f"The minimum over {shown} is in a definition or inside another part, so it may not be the tuning of "
+                "the whole. Give it alone."
+            )
         chosen = next(subject for subject in subjects if subject and subject <= tuned)
         if not chosen.isdisjoint(self.minimised):
             raise InputError(f"There are two minima over {shown}, and each has its own. Give them different names.")

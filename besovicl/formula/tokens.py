@@ -58,6 +58,8 @@ POLYLOG = re.compile(
     r"(?:poly|\\mathrm\{poly\})(?:\\,|\s|-)*(?:\\?log|(?=\(\\?log\b))"
     rf"|\\?(?:log|ln)\^\{{(?:{_LETTER_O})\(1\)\}}"
 )
+_RISING_POWER = re.compile(r"\^(?:[0-9]|[{(](?:[0-9./{}]|\\frac)+[)}])")
+_NEGATIVE_POWER = re.compile(r"(?:log|ln)\^[{(]?-")
 _BARE_FUNCTION = re.compile(r"log|exp|sqrt|(?:min|max|ln)(?=[(\[]|\\\{)")
 # Four letters or more with a vowel inside: products of symbols are seldom so long, or so easy to pronounce.
 _LIKE_A_WORD = re.compile(r"(?<![A-Za-z])(?=[A-Za-z]{4})[A-Za-z]+[aeiou][a-z]")
@@ -262,6 +264,9 @@ class Scanner:
         if is_tuning and any(map(self._is_inverted, [*self.brackets, len(self.tokens)])):
             message = "This minimum is subtracted or divides, so it is not the tuning of the whole. Give it alone."
             raise self.source.refusal(self.position, message)
+        if is_tuning and (any(map(self._is_raised_unclearly, self.brackets)) or self._is_in_subtracted_term()):
+            message = "The whole may fall as this minimum rises, so it is not the tuning of the whole. Give it alone."
+            raise self.source.refusal(self.position, message)
         if is_tuning:
             self._check_minimum_is_the_whole(match[0], end)
             self.position = end
@@ -294,6 +299,27 @@ class Scanner:
             return before in ("-", "/")
         fractions = (token.end_pos or 0 for token in self.tokens[:index] if token.type == "FRACTION")
         return any(spans.piece_end(self.text, start) == before.end_pos for start in fractions)
+
+    def _is_raised_unclearly(self, index: int) -> bool:
+        """Whether the bracket at this token is an exponent or has one, unless that plainly rises, as (x)^2 does."""
+        if index and self.tokens[index - 1].type == "POWER":
+            return self.tokens[index - 2] not in ("e", "2")
+        if _NEGATIVE_POWER.search(self.text, 0, self.position):  # As in log^{-1}(x).
+            return True
+        end = spans.piece_end(self.text, self.tokens[index].start_pos or 0)
+        return self.text.startswith("^", end) and not _RISING_POWER.match(self.text, end)
+
+    def _is_in_subtracted_term(self) -> bool:
+        """Whether, at some level of brackets, the term that is being read opens with a minus sign."""
+        signs = [""]
+        for token in self.tokens:
+            if token.type == "OPEN":
+                signs.append("")
+            elif token.type == "CLOSE":
+                signs.pop()
+            elif token.type == "SIGN":
+                signs[-1] = token.value
+        return "-" in signs
 
     def _word(self) -> tuple[str, str]:
         start = self.position
@@ -435,9 +461,11 @@ class Scanner:
             return False
         if opaque.is_surely_function(self.source, call):
             return not is_variable or len(call.arguments) > 1 or not (call.power or call.is_spaced)
-        if name.text in ("pi", "e"):
-            return False
         is_tight = call.bracket == "(" and not call.is_spaced
+        if name.text in ("pi", "e"):
+            if is_tight and opaque.whole_name(self.source.part(call.arguments[0])):  # As a prior π(θ) is written.
+                self._note_product(name, call.end)
+            return False
         # In log N(1/h), N is a covering number, whatever else it may be. In log n (h + 1), n is likelier a size.
         follows_log = is_tight and self._previous() == "FUNCTION" and self.tokens[-1].startswith(("log", "lg"))
         if follows_log and (name.text[0].isupper() or not is_variable) and not self.text.startswith("^", call.end):

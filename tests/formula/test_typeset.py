@@ -140,3 +140,35 @@ def test_an_argument_that_may_go_on_is_refused(text):
 
 def test_a_greek_divisor_after_a_logarithm_is_listed():
     assert "is read as (" in listed(r"\log d/\alpha") and not listed(r"\log d/n")
+
+
+LEAST = r"\min_{1\le k\le n}(k+n/k)"
+
+
+@pytest.mark.parametrize(
+    ("bound", "define"),
+    [
+        *[(rf"\left({LEAST}\right)^{{{power}}}", ()) for power in ("-1", "-s", "1-s")],
+        (rf"\rho^{{{LEAST}}}", ()),
+        (rf"e^{{-c{LEAST}}}", ()),
+        (rf"\log^{{-1}}({LEAST})", ()),
+        (f"f({LEAST})", "f(x)=1/x"),
+        (r"\frac1B", f"B={LEAST}"),
+    ],
+)
+def test_a_minimum_that_the_whole_may_fall_with_is_no_tuning(bound, define):
+    with pytest.raises(InputError, match="Give it alone"):
+        optimize_rate(bound, tune="k", define=define)
+
+
+def test_a_minimum_under_a_rising_power_is_the_tuning():
+    assert str(optimize_rate(rf"\left({LEAST}\right)^2", tune="k").rate) == "n"
+
+
+def test_pi_before_a_bracketed_name_is_listed():
+    assert "read as a product" in listed(r"\pi(\theta)") and not listed(r"\pi(n+1)")
+
+
+def test_two_definitions_of_one_symbol_are_refused():
+    with pytest.raises(InputError, match="defined twice"):
+        optimize_rate("h + B/(n^2*h)", tune="h", define=["B <= sqrt(n)", "B <= n"])

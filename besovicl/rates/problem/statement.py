@@ -229,8 +229,13 @@ def _says_something(relation: Relation, tuned: tuple[Expr, ...]) -> bool:
 
 def _unused_definitions(vocabulary: Vocabulary) -> list[Reading]:
     used = {reading.text for reading in vocabulary.readings if reading.kind == "definition"}
-    unused = [definition.text for definition in vocabulary.definitions if definition.text not in used]
-    return [Reading("dropped", text, f"The definition {text} matches nothing in the bound.") for text in unused]
+    subjects = {item.subject.text for item in vocabulary.definitions if item.text in used}
+    readings = []
+    for item in (item for item in vocabulary.definitions if item.text not in used):
+        if item.subject.text in subjects:
+            raise InputError(f"{item.subject} is defined twice, and {item.text} would be passed over. Give one.")
+        readings.append(Reading("dropped", item.text, f"The definition {item.text} matches nothing in the bound."))
+    return readings
 
 
 def check_no_upper_definition(vocabulary: Vocabulary, readings: Iterable[Reading], what: str) -> None:
