@@ -28,6 +28,7 @@ from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.lines import relation_text, roles
 
 CONSTANTS_IGNORED = "Constant factors were ignored. To judge them too, use --exact (exact=True)."
+_OF_ANY_SIZE = ("norm", "cardinality", "variance")
 _HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
 
 
@@ -182,6 +183,22 @@ def _without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResu
     return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
 
 
+def _without_supposed_values(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """A norm may have any size. A counterexample may not rest on a value of Γ(3), p! or a probability."""
+    if result.counterexample is None:
+        return result
+    stated = sympy.Tuple(result.bound, result.claim)
+    if result.counterexample.base is not None:  # Then the value of a constant counts only in an exponent.
+        stated = sympy.Tuple(*(power.exp for power in stated.atoms(sympy.Pow, sympy.exp)))
+    parts = problem.vocabulary().parts.values()
+    fixed = [part.symbol for part in parts if part.kind not in _OF_ANY_SIZE and problem.is_constant(part.symbol)]
+    name = next(filter(stated.has, fixed), None)
+    if name is None:
+        return result
+    detail = f"The claim depends on the value of {name}. Give it with define. If it is free: {result.detail}"
+    return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+
+
 def _for_the_whole_range(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
     """A proof for 0 < a < 1 does not show a claim for -1 < a < 1. Nor is a negative tuning ruled out by it."""
     speaks_of_all_tunings = claimed.is_lower == (result.verdict in _HOLDS)
@@ -283,7 +300,7 @@ def referee(
         tuning={symbol: replace(value, values) for symbol, value in claimed.tuning.items()},
     )
     result = _without_supposed_growth(problem, _judged(narrowed, claimed, refusal, exact))
-    result = _from_below(problem, claimed, result, exact)
+    result = _from_below(problem, claimed, _without_supposed_values(narrowed, result), exact)
     result = _at_size(narrowed, _for_the_whole_range(narrowed, claimed, result), sizes)
     result = _under_weakened_facts(narrowed, result, exact=exact or claimed.is_leading or claimed.main != 0)
     result = result if claim is None else _after_an_order_sign(problem, result)

@@ -82,7 +82,10 @@ def _ignores_constants(problem: Problem, accuracy: Expr) -> bool:
         return False
     if any(case.rate is None for case in small.cases):
         return False
-    rate, plain = small.rate.subs(factor, 1), for_size(problem, size, accuracy)
+    # A term in log(1/factor) stays, although that logarithm is 0 at 1.
+    logs = [log for log in small.rate.atoms(sympy.log) if log.has(factor) and problem.is_constant(log)]
+    rate = small.rate.xreplace(dict.fromkeys(logs, sympy.S.One)).subs(factor, 1)
+    plain = for_size(problem, size, accuracy)
     with contextlib.suppress(InputError):
         return rate == solve(plain).rate or judge_order(plain, rate, {}).verdict is Verdict.OPTIMAL
     return False

@@ -110,3 +110,21 @@ def test_a_constant_may_be_spelled_in_another_way(bound, claim, verdict):
 def test_a_claim_is_loose_only_if_it_is_seen_to_be_larger(claim):
     result = check_claim("h + a/(n*h)", tune="h", claim=claim, assume="a = 1", exact=True)
     assert result.verdict in ("optimal", "inconclusive")
+
+
+@pytest.mark.parametrize(
+    ("part", "verdict"),
+    [(r"\Gamma(3/2)", "inconclusive"), (r"\mathbb P(A)", "inconclusive"), (r"\|w\|", "does-not-follow")],
+)
+def test_a_counterexample_may_choose_a_norm_but_not_a_fixed_part(part, verdict):
+    assert check_claim(rf"h + \frac{{{part}}}{{nh}}", tune="h", claim="2/sqrt(n)", exact=True).verdict == verdict
+
+
+def test_a_fixed_part_counts_for_an_order_only_in_an_exponent():
+    assert check_claim(r"n^{\Gamma(1) - 2}", claim="1/n").verdict == "inconclusive"
+    assert check_claim(r"\Gamma(1)/n", claim="1/n^2").verdict == "does-not-follow"
+
+
+def test_a_term_that_decays_from_above_the_target_is_not_passed_over():
+    with pytest.raises(InputError, match="Constants may decide"):
+        sample_complexity("1/n + 2*epsilon*exp(-n/K) <= epsilon", grow="K")
