@@ -260,7 +260,7 @@ class _Cleaner:
             self._in_font(rest, name, in_text_mode=False)
         elif text in commands.ACCENTS:
             self._accent(atom)
-        elif text in (r"\frac", r"\binom", r"\sqrt"):
+        elif text in _ARGUMENT_COUNTS:
             self._with_arguments(atom)
         elif text in (r"\begin", r"\end"):
             self._environment(atom)
@@ -403,7 +403,7 @@ class _Cleaner:
                 index.append(self._pop())
             self.row += [Atom("[", command.position), *self._inner(Group(index, command.position))]
             self.row.append(Atom("]", command.position))
-        for _ in range(1 if command.text == r"\sqrt" else 2):
+        for _ in range(_ARGUMENT_COUNTS[command.text]):
             following = self._peek()
             is_name = following and (is_letter(following) or following in {*commands.FONTS, *commands.ACCENTS})
             if not (following == "{" or is_name or (following.isdigit() and command.text != r"\sqrt")):

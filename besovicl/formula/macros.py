@@ -9,7 +9,7 @@ from typing import NamedTuple
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula.branches import made
 from besovicl.formula.commands import SYNONYMS, is_known
-from besovicl.formula.preamble import DEFINER, Declaration, Macro, declarations, unfollowed_changes
+from besovicl.formula.preamble import CHANGE, DEFINER, Declaration, Macro, declarations, unfollowed_changes
 from besovicl.formula.tex import Atom, atoms_of, joined, without_comments
 
 MAX_PREAMBLE = 2_000_000
@@ -60,7 +60,7 @@ class Macros:
             raise InputError(f"macros must be the text of a LaTeX preamble; got {reprlib.repr(text)}.")
         if len(text) > MAX_PREAMBLE:
             raise LimitError(f"The preamble has {len(text):,} characters; the limit is {MAX_PREAMBLE:,}.")
-        if not DEFINER.search(text) and not any(unfollowed_changes(text)):
+        if not DEFINER.search(text) and not CHANGE.search(text):
             return self
         table, text = dict(self.table), without_comments(text)
         settled_at: dict[str, int] = {}

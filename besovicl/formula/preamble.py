@@ -19,7 +19,7 @@ _PROGRAMMING = re.compile(
     r"|resizebox|ooalign|vcenter|tikz|futurelet|def|mathaccent|mathchar)(?![A-Za-z])"
 )
 # Ways to change a macro that are recognised but not followed, by its name or by the command itself.
-_CHANGE = re.compile(
+CHANGE = re.compile(
     r"\\(?:[gex]?def|let|(?:re)?newcommand)\s*\\csname\s*([A-Za-z@]+)\s*\\endcsname"
     r"|\\(?:cs[gex]?(?:def|appto|preto)|cslet(?:cs)?|csundef|@namedef)\s*\{([A-Za-z@]+)\}"
     r"|\\(?:[gex]?(?:appto|preto)(?:cmd)?|x?patchcmd|g@addto@macro|(?:Renew|Declare)CommandCopy|(?:Global)?LetLtxMacro"
@@ -170,7 +170,7 @@ def declarations(text: str) -> Iterator[Declaration]:
 
 def unfollowed_changes(text: str) -> Iterator[tuple[str, int]]:
     """Each macro that may be changed other than by a plain definition, and where in the text that takes effect."""
-    for change in _CHANGE.finditer(text):
+    for change in CHANGE.finditer(text):
         yield "\\" + next(filter(None, change.groups())), change.start()
     found = list(declarations(text))
     counts = Counter(item.name for item in found)

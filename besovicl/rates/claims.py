@@ -14,14 +14,14 @@ from besovicl.rates.exact.chernoff import POLE
 from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
-from besovicl.rates.judging.orders import judge_order, unjudged, with_other_cases_open, with_verdict
+from besovicl.rates.judging.orders import judge_order, unjudged, with_other_cases_open, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
-from besovicl.rates.problem.statement import Items, Problem, constant_sets_a_power
+from besovicl.rates.problem.statement import Items, Problem, constant_sets_a_power, exponents_of
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import Constants
-from besovicl.rates.referee.judgement import BY_A_CONSTANT, Verdict
+from besovicl.rates.referee.judgement import BY_A_CONSTANT, HOLDS, Verdict
 from besovicl.rates.remainder import judge_remainder
 from besovicl.rates.request import UP_TO_LOGS, Request, listed, sentences
 from besovicl.rates.results.claim import ClaimResult
@@ -29,7 +29,6 @@ from besovicl.rates.results.lines import relation_text, roles
 
 CONSTANTS_IGNORED = "Constant factors were ignored. To judge them too, use --exact (exact=True)."
 _OF_ANY_SIZE = ("norm", "cardinality", "variance")
-_HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
 
 
 def _excess_note(problem: Problem, claimed: Claimed, rate: Expr) -> str | None:
@@ -66,14 +65,14 @@ def _with_hidden_logs(problem: Problem, claimed: Claimed) -> ClaimResult:
         opened = dataclasses.replace(claimed, expression=claimed.expression * logs)
         if _in_order(problem, opened).verdict is not Verdict.DOES_NOT_FOLLOW:
             detail = "The claim depends on the logarithms that the bound hides."
-            return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
-    if result.verdict not in _HOLDS:
+            return withdrawn(result, detail)
+    if result.verdict not in HOLDS:
         return result
     if problem.marked is not None and cleared(problem.marked) == problem.bound:
         widest = problem.marked.xreplace(dict.fromkeys(problem.marked.atoms(sympy.Dummy), logs))
         with contextlib.suppress(InputError):
             found = judge_order(dataclasses.replace(problem, bound=widest), claimed.expression, claimed.tuning)
-            if found.verdict in _HOLDS and (found.verdict is result.verdict or not claimed.is_lower):
+            if found.verdict in HOLDS and (found.verdict is result.verdict or not claimed.is_lower):
                 return result
     detail = "The claim holds if the Õ in the bound hides no logarithm. Whatever it hides, that was not shown."
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
@@ -85,7 +84,7 @@ def _from_below(problem: Problem, claimed: Claimed, result: ClaimResult, exact: 
         detail = "The claim holds as an upper bound, above the least value. It was not shown to be an equality."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     has_lower_half = claimed.is_lower or claimed.is_two_sided
-    if has_lower_half and problem.from_above and result.verdict in _HOLDS:
+    if has_lower_half and problem.from_above and result.verdict in HOLDS:
         detail = (
             "Part of the bound is known only from above, so no lower bound follows. "
             "If that part has its order exactly, as Θ or ≍ would say, the claim holds."
@@ -96,7 +95,7 @@ def _from_below(problem: Problem, claimed: Claimed, result: ClaimResult, exact: 
 
 def _with_order_notes(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
     notes = [] if result.rate is None else [_excess_note(problem, claimed, result.rate)]
-    if result.verdict in _HOLDS:
+    if result.verdict in HOLDS:
         notes += [CONSTANTS_IGNORED, differing_powers(problem, claimed.expression / (result.factor or 1))]
     return dataclasses.replace(result, notes=(*result.notes, *filter(None, notes)))
 
@@ -144,7 +143,7 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
         return _by_closed_form(problem, claimed, error, exact)
     if result.verdict is Verdict.DOES_NOT_FOLLOW and BY_A_CONSTANT in result.detail and not claimed.is_tuning_exact:
         detail = "The tuning is only an order, and its constant decides whether it is allowed. Write that constant."
-        return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+        return withdrawn(result, detail)
     if result.verdict is Verdict.INCONCLUSIVE and result.rate is None:
         with contextlib.suppress(InputError):
             return _by_closed_form(problem, claimed, InputError(result.detail), exact)
@@ -180,7 +179,7 @@ def _without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResu
     listed = " and ".join(sorted(names))
     opening = "The claim follows. Whether it is loose" if result.verdict is Verdict.LOOSE else "The claim"
     detail = f"{opening} depends on how {listed} grows. Give its order with define. If it is free: {result.detail}"
-    return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+    return withdrawn(result, detail)
 
 
 def _without_supposed_values(problem: Problem, result: ClaimResult) -> ClaimResult:
@@ -189,30 +188,30 @@ def _without_supposed_values(problem: Problem, result: ClaimResult) -> ClaimResu
         return result
     stated = sympy.Tuple(result.bound, result.claim)
     if result.counterexample.base is not None:  # Then the value of a constant counts only in an exponent.
-        stated = sympy.Tuple(*(power.exp for power in stated.atoms(sympy.Pow, sympy.exp)))
+        stated = exponents_of(*stated)
     parts = problem.vocabulary().parts.values()
     fixed = [part.symbol for part in parts if part.kind not in _OF_ANY_SIZE and problem.is_constant(part.symbol)]
     name = next(filter(stated.has, fixed), None)
     if name is None:
         return result
     detail = f"The claim depends on the value of {name}. Give it with define. If it is free: {result.detail}"
-    return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+    return withdrawn(result, detail)
 
 
 def _for_the_whole_range(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
     """A proof for 0 < a < 1 does not show a claim for -1 < a < 1. Nor is a negative tuning ruled out by it."""
-    speaks_of_all_tunings = claimed.is_lower == (result.verdict in _HOLDS)
+    speaks_of_all_tunings = claimed.is_lower == (result.verdict in HOLDS)
     for name in (cut.symbol for cut in problem.cuts if cut.is_sure and cut.symbol in problem.symbols):
         if name in problem.tune:
             is_open = speaks_of_all_tunings and name not in claimed.tuning
         else:
-            is_open = result.verdict in _HOLDS
+            is_open = result.verdict in HOLDS
         if is_open and result.verdict is not Verdict.INCONCLUSIVE:
             detail = (
                 f"The text allows {name} <= 0, which was not judged. Assume '{name} > 0', or write {name} as a "
                 f"positive symbol less a number. For {name} > 0: {result.detail}"
             )
-            return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+            return withdrawn(result, detail)
     return result
 
 
@@ -224,13 +223,13 @@ def _under_weakened_facts(problem: Problem, result: ClaimResult, *, exact: bool)
                 f"An assumption is read as {relation_text(fact)}, without its constant, which may count here. State "
                 f"it with <= or =. Under that reading: {result.detail}"
             )
-            return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+            return withdrawn(result, detail)
     return result
 
 
 def _after_an_order_sign(problem: Problem, result: ClaimResult) -> ClaimResult:
     """R ≲ bound gives R no constant, whatever the least value of the bound is."""
-    if not problem.bounds_an_order or result.verdict not in _HOLDS or result.constants is Constants.IGNORED:
+    if not problem.bounds_an_order or result.verdict not in HOLDS or result.constants is Constants.IGNORED:
         return result
     detail = f"The sign before the bound hides a constant. For the bound alone: {result.detail}"
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
@@ -253,7 +252,7 @@ def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) 
     if not sizes:
         return result
     shown = ", ".join(f"{symbol} = {format_rate(value)}" for symbol, value in sizes.items())
-    if result.verdict in _HOLDS and any(note.startswith(PROVISO) for note in result.notes):
+    if result.verdict in HOLDS and any(note.startswith(PROVISO) for note in result.notes):
         tuning = {**result.best_choice, **result.choice}
         tuned = problem.substituted({symbol: tuning.get(symbol.name, symbol) for symbol in problem.tune})
         gaps = (replace(limit.right - limit.left, sizes) for limit in tuned.subject_to)

@@ -19,14 +19,12 @@ from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import ByName, Goal
-from besovicl.rates.referee.judgement import Verdict
+from besovicl.rates.referee.judgement import HOLDS, Verdict
 from besovicl.rates.request import Request, listed
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.search.solution import MET_ONLY
 from besovicl.rates.targets import ONLY_A_MULTIPLE, for_size, has_main_term, least_order, vanishes, without_main_term
-
-_HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
 
 
 def _names(items: Items, macros: Macros) -> list[str]:
@@ -188,7 +186,7 @@ def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, 
     is_written_out = claimed.is_exact and not is_order and claimed.expression.free_symbols <= problem.symbols
     outgrows_any_constant = result.verdict is Verdict.LOOSE and not problem.scales[1:]
     has_constant = is_written_out and not outgrows_any_constant
-    if result.verdict not in _HOLDS or not (claimed.is_leading or (in_exponent and has_constant)):
+    if result.verdict not in HOLDS or not (claimed.is_leading or (in_exponent and has_constant)):
         return result
     tuning = {**result.best_choice, **result.choice}
     point = {symbol: tuning.get(symbol.name, symbol) for symbol in problem.tune[1:]}
@@ -222,7 +220,7 @@ def _stays_enough(
 def _with_room_left(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
     """A tuning such as h = 5ε has the right order for h + 1/(nh) ≤ ε, but no size makes up for its constant."""
     reached = problem.subject_to[-1]
-    if result.verdict not in _HOLDS or claimed.is_lower or not (problem.exact and claimed.is_tuning_exact):
+    if result.verdict not in HOLDS or claimed.is_lower or not (problem.exact and claimed.is_tuning_exact):
         return result
     fixed, varying = replace(reached.left, claimed.tuning).as_independent(*problem.tune, as_Add=True)
     if not (varying.is_positive and uses_up(fixed, reached.right)):
@@ -258,7 +256,7 @@ def check_size_claim(
     )
     notes = ["Constant factors were ignored." if item == CONSTANTS_IGNORED else item for item in result.notes]
     notes += [item for item in least.notes if item.startswith(ONLY_A_MULTIPLE)]
-    if result.choice and result.verdict in _HOLDS:
+    if result.choice and result.verdict in HOLDS:
         notes.append(
             f"This tuning reaches a constant multiple of {format_rate(reached.right)}, and may not reach that."
         )

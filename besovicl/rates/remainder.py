@@ -8,17 +8,15 @@ from besovicl._core.errors import InputError
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging.constants import may_rest_on_a_log
-from besovicl.rates.judging.orders import judge_order, with_verdict
+from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.optimize import least
 from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.excess import excess_over, minus
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.records import Constants
-from besovicl.rates.referee.judgement import Verdict
+from besovicl.rates.referee.judgement import HOLDS, Verdict
 from besovicl.rates.results.claim import ClaimResult
-
-_HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
 
 
 def _excesses(problem: Problem, claimed: Claimed) -> Iterator[Problem]:
@@ -76,7 +74,7 @@ def _judge_excess(
         return None
     with contextlib.suppress(InputError):
         shortfall = judge_order(dataclasses.replace(excess, bound=-excess.bound), claimed.remainder, {})
-        if shortfall.verdict in _HOLDS:
+        if shortfall.verdict in HOLDS:
             note = f"The bound is below the main term {main}, by no more than the order of the remainder."
             return dataclasses.replace(whole, notes=(*whole.notes, note))
         if shortfall.verdict is Verdict.DOES_NOT_FOLLOW and claimed.is_equality:
@@ -98,19 +96,16 @@ def judge_remainder(
     """`whole` is what `judge` says of the claim as a plain order, which is necessary but not enough."""
     if claimed.is_lower and not claimed.is_exact:
         detail = "A lower bound with a main term and a remainder is not judged. Take the main term off both sides."
-        return with_verdict(dataclasses.replace(whole, counterexample=None), Verdict.INCONCLUSIVE, detail)
+        return withdrawn(whole, detail)
     if whole.verdict is Verdict.DOES_NOT_FOLLOW and may_rest_on_a_log(problem, whole):
         detail = "The claim has a main term, and depends on a logarithm that may be small or negative."
-        return with_verdict(dataclasses.replace(whole, counterexample=None), Verdict.INCONCLUSIVE, detail)
-    if whole.verdict not in _HOLDS:
+        return withdrawn(whole, detail)
+    if whole.verdict not in HOLDS:
         return whole
     if not claimed.remainder.could_extract_minus_sign():
         is_upper = not (claimed.is_lower or claimed.is_two_sided or claimed.is_equality)
         with contextlib.suppress(InputError):
-            if (
-                is_upper
-                and judge(problem, dataclasses.replace(claimed, expression=claimed.remainder)).verdict in _HOLDS
-            ):
+            if is_upper and judge(problem, dataclasses.replace(claimed, expression=claimed.remainder)).verdict in HOLDS:
                 return whole
         with contextlib.suppress(InputError):
             for excess in _excesses(problem, claimed):

@@ -233,32 +233,23 @@ def _checks(document: Document) -> list[Check]:
         raise MalformedError("It has no proved case.")
     if document.rate != stated_rate(document.cases):
         raise MalformedError(f"Its rate is not the one that its cases give, {stated_rate(document.cases)}.")
-    _check_is_feasible(document)
     try:
-        return list(_small_check(document))
+        checks = list(_small_check(document))
     except UnprovedError as reason:
         return list(_replay(document, reason))
+    _check_is_feasible(document)
+    return checks
 
 
-def _positive_symbols(document: Document) -> list[str]:
-    """An assumption such as s > -1 does not show that only s > 0 was checked."""
-    question = document.question()
-    symbols = set().union(*(formula.free_symbols for formula in question.formulas))
-    names = sorted(written(symbol) for symbol in symbols if symbol.is_positive)
-    return [f"{', '.join(names)} > 0"]
-
-
-def _logs_of_parameters(document: Document) -> list[str]:
-    """Both checkers take a factor such as log(1/delta) to be positive where it can be, so that is listed as given."""
-    question = document.question()
+def _conventions(question: Question) -> Iterator[str]:
+    """What both checkers take as given, though the file does not say it: s > -1 is checked only for s > 0."""
+    formulas = sympy.Tuple(*question.formulas)
+    positive = sorted(written(symbol) for symbol in formulas.free_symbols if symbol.is_positive)
+    yield f"{', '.join(positive)} > 0"
     logs = (log for log in question.bound.atoms(sympy.log) if question.is_constant(log) and log.is_zero is None)
-    return sorted(f"{written(log)} > 0, unless an assumption makes it negative" for log in logs)
-
-
-def _logs_of_variables(document: Document) -> list[str]:
-    question = document.question()
-    logs = sympy.Tuple(*question.formulas).atoms(sympy.log)
-    return [] if all(map(question.is_constant, logs)) else [_FLOORED_LOGS]
+    yield from sorted(f"{written(log)} > 0, unless an assumption makes it negative" for log in logs)
+    if not all(map(question.is_constant, formulas.atoms(sympy.log))):
+        yield _FLOORED_LOGS
 
 
 def verify_certificate(path: str | os.PathLike[str]) -> Verification:
@@ -306,9 +297,9 @@ def verify_certificate(path: str | os.PathLike[str]) -> Verification:
     roles = {"tuned": document.tune, "growing": document.grow, "shrinking": document.shrink, "kept": document.keep}
     named = "; ".join(f"{role} {', '.join(names)}" for role, names in roles.items() if names)
     valid = all(check.status is not Status.FAILS for check in checks)
-    implied = (
-        (*_positive_symbols(document), *_logs_of_parameters(document), *_logs_of_variables(document)) if valid else ()
-    )
-    given = (named, *document.assume, *document.subject_to, *implied)
-    bound = written(document.question().bound) if valid else document.bound
-    return Verification(valid, bound, document.rate, given, tuple(checks), caveats)
+    bound, given = document.bound, [named, *document.assume, *document.subject_to]
+    if valid:
+        question = document.question()
+        bound = written(question.bound)
+        given += _conventions(question)
+    return Verification(valid, bound, document.rate, tuple(given), tuple(checks), caveats)

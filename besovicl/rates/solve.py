@@ -13,7 +13,7 @@ from besovicl.rates.describe.conditions import Region, by_case, condition_of
 from besovicl.rates.describe.ranges import ANY_POWER
 from besovicl.rates.describe.regimes import find_regimes
 from besovicl.rates.orders.parameters import Parameters, Undecided, bounded_depth
-from besovicl.rates.problem.statement import Problem
+from besovicl.rates.problem.statement import Problem, exponents_of
 from besovicl.rates.proof.attainment import loses_only_a_constant
 from besovicl.rates.records import ByName, Case, Range, Threshold
 from besovicl.rates.results.rate import RateResult
@@ -41,16 +41,14 @@ def _notes(groups: list[Group]) -> tuple[str, ...]:
 
 def _ends_in_exponents(problem: Problem, cases: list[Case], thresholds: tuple[Threshold, ...]) -> tuple[str, ...]:
     """Ranges and regimes are printed as orders, but half of log n is too little for exp(-T) to reach 1/n."""
-    exponents = sympy.Tuple(*(power.exp for power in problem.bound.atoms(sympy.Pow, sympy.exp)))
     ranged = [symbol for symbol in problem.tune if any(symbol.name in case.ranges for case in cases)]
     notes = [
         f"{symbol} is in an exponent, so the constants in its range count, and values just outside may do as well."
         for symbol in ranged
-        if exponents.has(symbol)
+        if exponents_of(problem.bound).has(symbol)
     ]
-    rates = sympy.Tuple(*(rate for item in thresholds for rate in (item.below, item.above)))
-    exponents += sympy.Tuple(*(power.exp for power in rates.atoms(sympy.Pow, sympy.exp)))
-    if thresholds and exponents.has(*problem.scales):
+    rates = [rate for item in thresholds for rate in (item.below, item.above)]
+    if thresholds and exponents_of(problem.bound, *rates).has(*problem.scales):
         notes.append("A variable is in an exponent, so within a constant factor of a threshold either term may lead.")
     return tuple(notes)
 

@@ -193,3 +193,7 @@ def test_an_assumption_may_make_a_logarithm_negative(tmp_path, assume, is_valid)
 
 def test_the_floor_of_a_logarithm_is_stated(tmp_path):
     assert any("at least 1" in line for line in verified(tmp_path, CERTIFICATE).given)
+
+
+def test_the_symbols_taken_to_be_positive_are_stated(tmp_path):
+    assert "N, n, s > 0" in verified(tmp_path, changed(top={"assume": ["s > -1"]})).given

@@ -95,7 +95,7 @@ def _range(model: Model, nodes: list[Consequence], variable: Atom, rate: Sum, ch
     if monotone.loose and not _is_any_power(model, nodes, variable):
         return None
     in_logs_below, in_logs_above = (_are_in_logs(monotone, sign) for sign in (-1, 1))
-    if in_logs_below[1:] or in_logs_above[1:]:  # Which of n^3 and n^c is the end depends on c.
+    if len(in_logs_below) > 1 or len(in_logs_above) > 1:  # Which of n^3 and n^c is the end depends on c.
         return None
     ends = (
         _end(model, low, sympy.Integer(0), is_loose=any(in_logs_below)),
@@ -105,10 +105,10 @@ def _range(model: Model, nodes: list[Consequence], variable: Atom, rate: Sum, ch
     return Range(*ends) if not point or any(end.has(ANY_POWER) for end in ends) else None
 
 
-def _are_in_logs(monotone: MonotoneRows, sign: int) -> list[bool]:
+def _are_in_logs(monotone: MonotoneRows, sign: int) -> set[bool]:
     """The kinds of row that set one end: true for those that hold the variable only in a logarithm."""
     rows = (*monotone.terms[sign], *monotone.limits[sign])
-    return sorted({not monotone.domain.parameters.sign(row[monotone.variable]) for row in rows})
+    return {not monotone.domain.parameters.sign(row[monotone.variable]) for row in rows}
 
 
 def _is_any_power(model: Model, nodes: list[Consequence], variable: Atom) -> bool:

@@ -9,7 +9,7 @@ from besovicl.formula import Polylog
 from besovicl.formula.printing import format_rate
 from besovicl.rates.describe.cases import solve_all
 from besovicl.rates.judging.confirmation import stretched
-from besovicl.rates.judging.orders import judge_order, with_verdict
+from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.referee.judgement import Verdict
@@ -69,4 +69,4 @@ def judge_both_sides(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResu
 
 def _open(upper: ClaimResult) -> ClaimResult:
     detail = "The claim is a lower bound, and was not shown to have the least order of the bound."
-    return with_verdict(dataclasses.replace(upper, counterexample=None), Verdict.INCONCLUSIVE, detail)
+    return withdrawn(upper, detail)

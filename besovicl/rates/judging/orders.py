@@ -19,7 +19,7 @@ from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.proof.certificate import Certificate
 from besovicl.rates.records import ByName, Counterexample
-from besovicl.rates.referee.judgement import Judgement, Verdict, judge
+from besovicl.rates.referee.judgement import HOLDS, Judgement, Verdict, judge
 from besovicl.rates.results.claim import ClaimCase, ClaimResult
 from besovicl.rates.search.solution import Solution
 from besovicl.rates.verification import (
@@ -84,15 +84,19 @@ def with_verdict(result: ClaimResult, verdict: Verdict, detail: str, factor: Exp
     )
 
 
+def withdrawn(result: ClaimResult, detail: str) -> ClaimResult:
+    """The result as inconclusive, without any counterexample that it had."""
+    return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
+
+
 def with_other_cases_open(result: ClaimResult) -> ClaimResult:
     """Once one case has failed or is open, the others have been judged only as upper bounds up to constants."""
-    holds = (Verdict.OPTIMAL, Verdict.LOOSE)
 
     def opened(case: ClaimCase) -> ClaimCase:
         detail = f"Judged only as an upper bound on the order: {case.detail}"
-        return ClaimCase(case.condition, Verdict.INCONCLUSIVE, detail, None, ()) if case.verdict in holds else case
+        return ClaimCase(case.condition, Verdict.INCONCLUSIVE, detail, None, ()) if case.verdict in HOLDS else case
 
-    return result if result.verdict in holds else dataclasses.replace(result, cases=tuple(map(opened, result.cases)))
+    return result if result.verdict in HOLDS else dataclasses.replace(result, cases=tuple(map(opened, result.cases)))
 
 
 def unjudged(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResult:

@@ -298,12 +298,15 @@ def _taken_positive(problem: Problem) -> list[str]:
     ]
 
 
+def exponents_of(*formulas: Expr) -> sympy.Tuple:
+    return sympy.Tuple(*(power.exp for power in sympy.Tuple(*formulas).atoms(sympy.Pow, sympy.exp)))
+
+
 def constant_sets_a_power(relation: Relation, problem: Problem, *formulas: Expr) -> bool:
     """Whether a factor in the relation may change an order, as one in J ≲ log n does that of 2^-J."""
     subjects = relation.symbols.intersection(problem.tune) or relation.symbols & problem.variables
-    powers = sympy.Tuple(problem.bound, *formulas).atoms(sympy.Pow, sympy.exp)
     logs = sympy.Tuple(relation.left, relation.right).atoms(sympy.log)
-    return any(subjects & part.free_symbols for part in (*(power.exp for power in powers), *logs))
+    return any(subjects & part.free_symbols for part in (*exponents_of(problem.bound, *formulas), *logs))
 
 
 def _free_constants(problem: Problem) -> list[str]:

@@ -53,6 +53,9 @@ class Verdict(StrEnum):
     OPTIMAL = "optimal"
 
 
+HOLDS = (Verdict.OPTIMAL, Verdict.LOOSE)
+
+
 @dataclass(frozen=True)
 class Judgement:
     """The verdict in one case of the parameters.
@@ -228,7 +231,7 @@ def _readings(model: Model, choice: Choice, claim: ClaimedOrder, verdict: Verdic
     for value in choice.values():
         translator.try_signed(value)
     notes = [*claim.notes, *translator.notes]
-    for relation, _, shown in _tuned_constraints(model, choice) if verdict in (Verdict.OPTIMAL, Verdict.LOOSE) else ():
+    for relation, _, shown in _tuned_constraints(model, choice) if verdict in HOLDS else ():
         if is_exact(relation) and not _is_met(model, choice, relation):
             notes.append(f"The tuning is held to {format_rate(shown)} only up to a constant factor.")
     return tuple(notes)
@@ -253,7 +256,7 @@ def _forced_to_one(model: Model, choice: Choice) -> Expr | None:
 
 def _with_kept_factors(model: Model, choice: Choice, claim: ClaimedOrder, judgement: Judgement) -> Judgement:
     """Beside an exponential, a tuning of the right order may still miss the claim's power of a kept constant."""
-    if judgement.verdict not in (Verdict.OPTIMAL, Verdict.LOOSE) or gives_kept_factors(model, choice, claim.order):
+    if judgement.verdict not in HOLDS or gives_kept_factors(model, choice, claim.order):
         return judgement
     kept = " and ".join(map(str, model.problem.keep))
     detail = f"The claim follows in the variables, but the tuning was not shown to give its factor in {kept}."
@@ -293,7 +296,7 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
         return dataclasses.replace(_for_the_bound_as_typed(model, choice, judgement), rest=rest, notes=notes)
     model, claimed = solution.model, read_claim(solution.model, claim)
     judgement = _judge_rate(solution, claimed)
-    reachable = judgement.verdict in (Verdict.OPTIMAL, Verdict.LOOSE)
+    reachable = judgement.verdict in HOLDS
     judgement = _for_the_bound_as_typed(model, solution.choice, judgement)
     fault, rest = _judge_tuning(model, choice, claimed) if choice else (None, None)
     if fault:
