@@ -13,6 +13,7 @@ import typer
 from besovicl._core.errors import InputError, MissingExtraError
 from besovicl._version import __version__
 from besovicl.cli import commands
+from besovicl.cli._repeats import Command
 from besovicl.cli.output import ExitStatus, discard_unwritten_output, print_error, spell_out_missing_characters
 
 
@@ -33,7 +34,7 @@ def build_app() -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
     for module in pkgutil.iter_modules(commands.__path__):
-        app.command()(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
+        app.command(cls=Command)(getattr(importlib.import_module(f"{commands.__name__}.{module.name}"), module.name))
     return app
 
 

@@ -86,6 +86,10 @@ def print_error(message: str, *, trace: bool = False) -> None:
         print(f"error: {printable(message)}", file=sys.stderr)
 
 
+def print_warning(message: str) -> None:
+    print(f"warning: {printable(message)}", file=sys.stderr)
+
+
 def print_written(files: Iterable[object]) -> None:
     """On standard error, so that --json keeps standard output to itself."""
     print(printable(f"wrote {', '.join(map(str, files))}"), file=sys.stderr)

@@ -46,3 +46,15 @@ def test_only_a_verdict_gives_status_1(run_command, monkeypatch, error, wanted):
 
     monkeypatch.setattr(besovicl.cli, "print", stop, raising=False)
     assert run_command("--version")[0] == wanted
+
+
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        (["--claim", "1/n^2", "--claim=1/n"], "warning: --claim was given 2 times, and only the last is used.\n"),
+        (["--claim", "1/n", "--assume", "a>1", "--assume", "a<2", "--latex", "--latex"], ""),
+    ],
+)
+def test_a_value_that_is_passed_over_gets_a_warning(options, warning, capsys):
+    assert besovicl.cli.main(["rate", "a/n", *options]) == 0
+    assert capsys.readouterr().err == warning
