@@ -188,6 +188,7 @@ class Valuation:
             raise UnknownError(f"{type(expression).__name__} cannot be evaluated")
         if isinstance(expression, sympy.Max | sympy.Min):
             # Here a negative logarithm keeps its sign: max(1, log h) is 1 for a small h.
+            literal = literal or (isinstance(expression, sympy.Max) and 0 in expression.args)  # Its floor is stated.
             options = [self.value(item, literal=literal or self._has_negative_log(item)) for item in expression.args]
             return functools.reduce(_larger if isinstance(expression, sympy.Max) else _smaller, options)
         values = [self.value(argument, literal=literal) for argument in expression.args]
@@ -209,6 +210,8 @@ class Valuation:
 
     def _kind(self, argument: Expr, literal: bool) -> LogKind:
         if literal or self._logs is None or not self._logs.varies(argument):
+            return LogKind.TRUE
+        if isinstance(argument, sympy.Max) and 1 in argument.args:  # Its floor is stated.
             return LogKind.TRUE
         return self._logs.kind(argument, self._point)
 

@@ -107,9 +107,14 @@ class Course:
     base: Expr
     path: Mapping[Expr, Expr] = field(default_factory=dict)
     drift: Drift | None = None
+    _true_logs: bool = field(default=False, kw_only=True)
 
     def evaluator(self, reach: Reach) -> Evaluator:
         return self.question.evaluator.with_precisions(reach.precisions)
+
+    def with_true_logs(self) -> "Course":
+        """The same course, on which no logarithm of a formula counts as at least 1. Those of a tuning still do."""
+        return dataclasses.replace(self, _true_logs=True)
 
     @property
     def leader(self) -> Expr:
@@ -144,7 +149,7 @@ class Course:
         evaluator, logs = self.evaluator(reach), []
         for step in (2, 1, 0):  # The last size is the likeliest to be out of reach.
             try:
-                logs.append(evaluator.log_ratio(top, bottom, self.point(reach, step, tuning)))
+                logs.append(evaluator.log_ratio(top, bottom, self.point(reach, step, tuning), literal=self._true_logs))
             except UndefinedError:
                 return None
             if not logs[-1].is_tight and not _has_diverged(logs[-1]):

@@ -173,9 +173,16 @@ class Confirmation:
             "The engine finds that the claim fails, but the witness saw that at no allowed point within its reach."
         )
 
+    def _rests_on_a_floor(self, course: Course, tuning: Choice) -> bool:
+        """Whether the ratio grows only because a logarithm counts as at least 1, as in log(n δ) + log(1/δ) ≲ log n."""
+        if not self.problem.bound.has(sympy.log):
+            return False
+        reading = course.with_true_logs().follow(self.problem.bound, stretched(self.claim, 1), tuning, FAINT_STEP)
+        return reading.trend in (Trend.LEVEL, Trend.FALLS)
+
     def _growth(self, course: Course, tuning: Choice, which: str) -> Counterexample | None:
         reading = course.follow(self.problem.bound, stretched(self.claim, 1), tuning, FAINT_STEP)
-        if reading.trend is not Trend.RISES:
+        if reading.trend is not Trend.RISES or self._rests_on_a_floor(course, tuning):
             return None
         self.witness.record([reading])
         claim = format_rate(self.claim)
