@@ -230,12 +230,14 @@ class Interpreter:
         return self.vocabulary.symbol(name)
 
     def _varying_subscript(self, key: str) -> Expr | None:
-        """The value of a subscript such as T or k+1, if it has a variable."""
+        """The value of a subscript such as T, k+1 or n/2, if it has only variables. That of a_{2n} may be a label."""
         subscript = key.rpartition("_")[2]
         if subscript in self.variables:
             return self.symbol(subscript)
-        shifted = re.fullmatch(r"\{(\w+)([-+][0-9])\}", subscript)
-        return self.symbol(shifted[1]) + int(shifted[2]) if shifted and shifted[1] in self.variables else None
+        if not subscript.startswith("{") or key not in self.parts.subscripts:
+            return None
+        written = self.source.part(self.parts.subscripts[key][-1])
+        return self.attempt(written) if set() < names_in(written) <= self.variables else None
 
     def _defined(self, definition: Definition, arguments: dict[str, Expr]) -> Expr:
         # A name in the body means what it does outside any sum or other definition that binds the same letter.

@@ -32,6 +32,7 @@ _NORM_OR_SCRIPT = re.compile(r"[_^|]|\\(?:\||lVert|lvert)")
 _SUM = re.compile(r"\\sum|\\Sigma|Σ")
 _RISING = frozenset(r"\mathbb{E} \mathbf{E} E \sqrt \sum \max \sup \min \inf ( [ { \{".split())  # noqa: SIM905
 _SIGNED = ("-", r"\pm", r"\sin", r"\cos", r"\tan", r"\log", r"\ln", r"\langle")
+_UPRIGHT_WORD = re.compile(r"\\mathrm\{[A-Za-z]{2}")
 _BEST_VALUE = re.compile(r"_(?:star|min|inf|opt)$")
 
 
@@ -244,8 +245,9 @@ class Parts:
                     f"line off, or name {symbol} in keep."
                 )
             indices = [index for text in self.subscripts.get(key, ()) for index in re.split(r"[-+,/()]", text)]
-            names = [opaque.whole_name(self.source.part(index.lstrip("0123456789"))) for index in indices]
-            if tuned := sorted({name.key for name in names if name} & self.vocabulary.tuned):
+            mentioned = (names_in(self.source.part(index)) for index in indices if not _UPRIGHT_WORD.search(index))
+            names = {name for names in mentioned if names <= self.declared for name in names}
+            if tuned := sorted(names & self.vocabulary.tuned):
                 raise InputError(
                     f"{symbol} has the tuned variable {tuned[0]} in its subscript. Give its value or its order with "
                     f"define, as in '{symbol} = ...'. If it does not depend on {tuned[0]}, name it in keep."

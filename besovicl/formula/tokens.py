@@ -54,6 +54,7 @@ ORDER = re.compile(
     rf"(?P<subscript>_(?:\w|\\[a-z]+|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}))?(?P<raised>\^(?:\*|\{{(?:\*|\\star|\\ast)\}}))?{_OPENS}"
 )
 _OTHER_ORDER = re.compile(rf"\\(?:hat|bar)\{{(?:{_LETTER_O})\}}{_OPENS}")
+_LITTLE_OMEGA = re.compile(r"(?:\\?omega|ω)(?:_\w|_\{[^{}]*\})?\s*\(1\)")
 POLYLOG = re.compile(
     r"(?:poly|\\mathrm\{poly\})(?:\\,|\s|-)*(?:\\?log|(?=\(\\?log\b))"
     rf"|\\?(?:log|ln)\^\{{(?:{_LETTER_O})\(1\)\}}"
@@ -236,6 +237,8 @@ class Scanner:
         """The name of the O(...) or its kin that starts here, such as 'order_O' or 'order_Theta_soft'."""
         if _OTHER_ORDER.match(self.text, self.position):
             raise self.source.refusal(self.position, "Authors differ on what this O hides. Write O(...) or Õ(...).")
+        if _LITTLE_OMEGA.match(self.text, self.position) and not self._is_a_name("omega"):
+            raise self.source.refusal(self.position, "ω(1) grows at an unknown speed. Write a variable in its place.")
         match = ORDER.match(self.text, self.position)
         if not match or (match["letter"] in self.variables and match["letter"] != "O"):
             return ""
@@ -253,6 +256,9 @@ class Scanner:
                 return ""
         self.position = match.end()
         return f"order_{name}" + "_soft" * bool(is_soft) + "_random" * (subscript in ("_p", "_P", "_ℙ"))
+
+    def _is_a_name(self, word: str) -> bool:
+        return word in self.variables or self.context.is_function(Name(word, word, "", 0, 0))
 
     def _tuning(self) -> bool:
         """Pass over a minimum that is taken over the tuned variables."""

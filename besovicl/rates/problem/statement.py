@@ -22,10 +22,12 @@ from besovicl.formula import (
     Source,
     Vocabulary,
     canonical_name,
+    mentions,
     parse_name,
     parse_relations,
     replace,
 )
+from besovicl.formula.definitions import Definition
 from besovicl.formula.pasted import read_pasted
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.parameters import NULL, POSITIVE, Parameters, Undecided
@@ -227,13 +229,30 @@ def _says_something(relation: Relation, tuned: tuple[Expr, ...]) -> bool:
     return not (relation.sign == "<~" and relation.left.is_number and relation.symbols.isdisjoint(tuned))
 
 
-def _unused_definitions(vocabulary: Vocabulary) -> list[Reading]:
+def _meant_by(definition: Definition, names: set[str], vocabulary: Vocabulary) -> list[str]:
+    """The constants that an unused definition seems to be about, as 2B = n is about B, and a_n = 1/n about a_{2n}."""
+    variables = set(map(canonical_name, vocabulary.variables))
+    if definition.name:
+        stem = f"{canonical_name(definition.name.stem)}_"
+        is_sequence = any(map(definition.formal, definition.name.subscripts))
+        indexed = (name for name in names if not variables.isdisjoint(vocabulary.mentioned.get(name, ())))
+        return sorted(name for name in indexed if is_sequence and name.startswith(stem))
+    return [] if definition.call else sorted(names & mentions(definition.subject) - variables)
+
+
+def _unused_definitions(vocabulary: Vocabulary, bound: Expr) -> list[Reading]:
     used = {reading.text for reading in vocabulary.readings if reading.kind == "definition"}
     subjects = {item.subject.text for item in vocabulary.definitions if item.text in used}
+    names = {canonical_name(symbol.name) for symbol in bound.free_symbols}
     readings = []
     for item in (item for item in vocabulary.definitions if item.text not in used):
         if item.subject.text in subjects:
             raise InputError(f"{item.subject} is defined twice, and {item.text} would be passed over. Give one.")
+        if meant := _meant_by(item, names, vocabulary):
+            raise InputError(
+                f"The definition {item.text} matches nothing in the bound, and {meant[0]} would be left a constant. "
+                f"Define {meant[0]} itself, or leave that definition out."
+            )
         readings.append(Reading("dropped", item.text, f"The definition {item.text} matches nothing in the bound."))
     return readings
 
@@ -389,7 +408,7 @@ def read_problem(
         tuple(relation for relation in relations if restricts_tuning(relation)),
         tuple(map(vocabulary.symbol, kept)),
         sympy.Symbol(power, positive=True),
-        readings=(*vocabulary.readings, *_unused_definitions(vocabulary)),
+        readings=(*vocabulary.readings, *_unused_definitions(vocabulary, expression)),
         soft=pasted.bound.soft,
         exact=pasted.bound.exact,
         from_above=pasted.bound.from_above,
