@@ -46,6 +46,9 @@ class Context(Protocol):
     def order(self, name: str, argument: Expr) -> Expr:
         """The value of O(x) or one of its kin."""
 
+    def loosely_bound(self, value: Expr, shown: str) -> Expr:
+        """The value of a + b ∨ c, whose two readings agree only in order."""
+
     def total(self, terms: list[Expr]) -> Expr:
         """The sum of terms, some of which may make up a gap or be negligible."""
 

@@ -55,6 +55,9 @@ class _Coordinates:
     def order(self, name: str, argument: Expr) -> Expr:
         raise InputError("An order such as O(x) is not a function.")
 
+    def loosely_bound(self, value: Expr, shown: str) -> Expr:
+        return value
+
     def total(self, terms: list[Expr]) -> Expr:
         return operations.checked(sympy.Add(*terms))
 

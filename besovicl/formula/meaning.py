@@ -385,6 +385,11 @@ class Interpreter:
             )
         return self.estimates.marked(argument, Estimate("O(...)", may_vanish=letter == "O"))
 
+    def loosely_bound(self, value: Expr, shown: str) -> Expr:
+        message = f"In {shown}, ∨ is read as reaching over each +. Where constants count, add brackets."
+        self.note(Reading("spelling", shown, message))
+        return value if self.keeps_parts else self.estimates.marked(value, Estimate(f"The unbracketed {shown}"))
+
     def total(self, terms: list[Expr]) -> Expr:
         if not self.vocabulary.keep_orders and len(kept := self._without_negligible(terms)) < len(terms):
             return self.estimates.marked(self.total(kept), Estimate("o(...)", tends_to_one=True))

@@ -9,7 +9,7 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.formula import marks, prose, spans
+from besovicl.formula import labels, marks, prose, spans
 from besovicl.formula.chains import Chain, Link, split_chains
 from besovicl.formula.definitions import call_of
 from besovicl.formula.links import (
@@ -95,16 +95,6 @@ def _event_of(chain: Chain, vocabulary: Vocabulary) -> Chain | None:
     return dataclasses.replace(event, links=(dataclasses.replace(event.links[0], sign="<="),))
 
 
-def _is_one_sided(expression: Expr, tuned: list[Expr]) -> bool:
-    """Whether each tuned variable occurs in one power only, so that nothing is traded off."""
-    for symbol in tuned:
-        terms = [term for term in sympy.Add.make_args(expression) if term.has(symbol)]
-        base, exponent = terms[0].as_independent(symbol, as_Add=False)[1].as_base_exp()
-        if len(terms) > 1 or base != symbol or exponent.has(symbol):
-            return False
-    return True
-
-
 def _is_plain_sum(expression: Expr, *, is_first: bool) -> bool:
     """Whether a side has no difference. A product on the first side, such as (1 + h) R, is rather a label."""
     terms = sympy.Add.make_args(expression)
@@ -130,7 +120,7 @@ def _bound(chain: Chain, vocabulary: Vocabulary) -> tuple[int, Formula]:
             failures.append(error)
             continue
         tuned = [symbol for symbol in trial.expression.free_symbols if canonical_name(symbol.name) in vocabulary.tuned]
-        if tuned and _is_one_sided(trial.expression, tuned):
+        if tuned and labels.is_one_sided(trial.expression, tuned):
             one_sided.append(index)
         elif tuned and (not one_sided or _is_plain_sum(trial.expression, is_first=index == 0)):
             return index, read_formula(chain.sides[index], vocabulary)
@@ -141,21 +131,6 @@ def _bound(chain: Chain, vocabulary: Vocabulary) -> tuple[int, Formula]:
     last = len(counts) - 1
     index = last - 1 if last > 1 and not vocabulary.tuned else last
     return index, read_formula(chain.sides[index], vocabulary)
-
-
-def _check_is_not_on_both_sides(label: Source, bound: Formula, vocabulary: Vocabulary) -> None:
-    """In ‖f‖² ≤ h‖f‖ + 1/n the error bounds itself, and is no constant."""
-    try:
-        symbols = read_formula(label, vocabulary.copy()).expression.free_symbols
-    except InputError:
-        return
-    fixed = set(map(canonical_name, vocabulary.variables)) | vocabulary.constant
-    unknown = [symbol for symbol in symbols if canonical_name(symbol.name) not in fixed]
-    if len(unknown) == 1 and unknown[0] in bound.expression.free_symbols:
-        raise InputError(
-            f"{unknown[0]} stands before the bound and is in the bound too. If it is what is bounded, solve the "
-            "inequality for it first. If it is a constant, name it in keep."
-        )
 
 
 def _check_fonts_are_told_apart(text: str, bound: Formula, vocabulary: Vocabulary) -> None:
@@ -265,7 +240,9 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
         raise InputError("Ω(...) is a lower bound, and only an upper bound is tuned. If both hold, write Θ(...).")
     if index:
         vocabulary.labels = main.sides[: index + 1]
-        _check_is_not_on_both_sides(main.sides[0], bound, vocabulary)
+        labels.check_is_not_on_both_sides(main.sides[0], bound, vocabulary)
+        labels.check_is_free_of_the_tuning(main.sides[0], main.sides[index], vocabulary)
+    labels.check_captions(text, bound, vocabulary)
     claim, sign = _claim(main, index, vocabulary)
     _check_is_no_argmin(main, index, claim)
     if _TAG_WITH_FORMULA.search(text):

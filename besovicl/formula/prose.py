@@ -13,6 +13,7 @@ OPENERS = frozenset([
     "setting", "since", "so", "subject", "such", "take", "taking", "then", "thus", "under", "uniformly", "using",
     "when", "whenever", "where", "which", "whp", "with", "yields", "gives", "unless", "except", "while", "but",
 ])  # fmt: skip
+_LINKING = frozenset(["is", "are", "be", "to", "equals"])
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
 _ALTERNATIVE = re.compile(r"(?i)\b(?:or|either|unless|except|not|neither|nor|outside)\b")
 _DENIAL = r"\b(?:not?|but|without|including|keeping)\b"
@@ -68,7 +69,7 @@ def is_prose(text: str, *, in_text_mode: bool) -> bool:
     name = text.replace(" ", "")
     if name in FUNCTIONS or name in ("argmin", "argmax", "limsup", "liminf"):
         return False
-    return opens_remark(text) or (in_text_mode and " " in text)
+    return opens_remark(text) or (in_text_mode and (" " in text or text in _LINKING))
 
 
 def bare_remark(text: str) -> int:

@@ -124,7 +124,8 @@ class Reader:
         # Both readings of a ∨ b + c have the same order, except in an exponent.
         if len(set(signs)) > 1 or (inner and (signs[0] == "min" or "-" in inner or self.in_exponent)):
             raise self._refuse(signs[0], "It is unclear how far this ∨ or ∧ reaches. Add brackets.")
-        return self._at(node, operations.apply, signs[0].value, [self._sum(operand) for operand in operands])
+        value = self._at(node, operations.apply, signs[0].value, [self._sum(operand) for operand in operands])
+        return self.context.loosely_bound(value, self._spelled(node, node)) if inner else value
 
     def _sum(self, node: Node) -> Expr:
         terms, negative = [], False

@@ -42,6 +42,8 @@ _CONSEQUENCE = re.compile(r"(?i)\b(?:implies|so(?! long)|then|thus|hence|therefo
 _COMPARISON = re.compile(
     r"(?i)\b(?:least|most|than|between|above|below|bounded|order|proportional|equal|exceed|up to|from|multiple|in\b)"
 )
+_VALUE = re.compile(r"(?i)\b(?:is|be|being|to|like|as|equals?|(?:grow|scal|decay|behav|depend)\w*)\b")
+_INDEPENDENCE = re.compile(r"(?i)\b(?:independent|not|free of|regardless)\b")
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
 _SET = re.compile(r"\\\{|[\[(].*,")
@@ -264,24 +266,34 @@ def _ties(links: tuple[Link, ...], known: frozenset[str], vocabulary: Vocabulary
     return False
 
 
+def _sets_a_tuple(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> bool:
+    """As (A, B) = (1, √n) does, for a B of the bound."""
+    first = remark.sides[0]
+    is_tuple = first.text.startswith("(") and "," in first.text and not mentions(first).isdisjoint(known)
+    return is_tuple and bool(remark.links) and not mentions(remark.sides[-1]).isdisjoint(declared(vocabulary))
+
+
 def _check_can_be_left_out(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> None:
     """A consequence, or a statement about something else, does not change the answer. Anything else might."""
     if _CONSEQUENCE.search(remark.lead):
         return
     restricts = any(variable(link.left, vocabulary.tuned) and not _is_idle(link) for link in remark.links)
     is_limit = bool(remark.links) and _limits_tuning(remark, known, vocabulary) and remark.links[0].sign in DIRECTIONS
-    if restricts or is_limit or _ties(remark.links, known, vocabulary):
+    if restricts or is_limit or _sets_a_tuple(remark, known, vocabulary) or _ties(remark.links, known, vocabulary):
         raise InputError(
             f"'{_shown(remark)}' may change the answer, but cannot be read as a definition, a tuning or a condition. "
             "Take it out of the formula, and give it in define, subject_to or assume."
         )
 
 
-def _check_no_limit_is_in_words(statements: list[Chain], vocabulary: Vocabulary) -> None:
-    """'for h at least 1/n' restricts the tuning with no sign to say how."""
-    for subject, rest in itertools.pairwise(statements):
-        is_about_tuning = not subject.links and variable(subject.sides[0], vocabulary.tuned)
-        if is_about_tuning and not rest.links and rest.sides[0].text and _COMPARISON.search(rest.lead):
+def _check_no_relation_is_in_words(remarks: Remarks, vocabulary: Vocabulary) -> None:
+    """'for h at least 1/n' restricts the tuning, and 'where B is √n' makes B vary, with no sign to say how."""
+    for subject, rest in itertools.pairwise(remarks.statements):
+        if subject.links or rest.links or not rest.sides[0].text or not variable(subject.sides[0], remarks.known):
+            continue
+        is_limit = variable(subject.sides[0], vocabulary.tuned) and _COMPARISON.search(rest.lead)
+        is_value = _VALUE.search(rest.lead) and not _INDEPENDENCE.search(rest.lead)
+        if is_limit or (is_value and mentions(rest.sides[0]) & declared(vocabulary)):
             raise InputError(f"'{_shown(subject)} {_shown(rest)}' is not read. Write the relation with its sign.")
 
 
@@ -321,7 +333,7 @@ def tuning_and_conditions(
 ) -> tuple[dict[str, Source], list[Relation]]:
     choice: dict[str, Source] = {}
     relations: list[Relation] = []
-    _check_no_limit_is_in_words(remarks.statements, vocabulary)
+    _check_no_relation_is_in_words(remarks, vocabulary)
     for remark in remarks.statements:
         shown, is_whole = _shown(remark), remark not in remarks.listed
         relations += _whole_numbers(remark, vocabulary)

@@ -33,3 +33,40 @@ def test_it_is_refused(bound, options, message):
 )
 def test_it_is_read(bound, options, rate):
     assert format_rate(optimize_rate(bound, **options).rate) == rate
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (r"h R \le 1 + h^2 n", "before the bound"),
+        (r"(h - L h^2) R \le 1 + h^2 n", "before the bound"),
+        (r"\sum_{t=1}^n h r_t \le 1 + h^2 n", "before the bound"),
+        (r"R - \frac1{nh} \le h^2 + \frac1{n^2 h}", "before the bound"),
+        (r"\mathbb P(\sqrt{nh} R > \sqrt{nh^5} + \frac1{nh}) \le \delta", "before the bound"),
+        (r"h^2 + \frac{\overbrace{B}^{\le \sqrt n}}{nh}", "caption"),
+        (r"\underbrace{B^2}_{O(h^2)} + h^4 + \frac1{nh}", "caption"),
+        (r"h^2 + \frac B{nh} \text{ where } (A, B) = (1, \sqrt n)", "may change the answer"),
+        (r"h^2 + \frac B{nh} \text{ where } B \text{ is } \sqrt n", "with its sign"),
+        (r"h^2 + \frac B{nh} \text{ where $B$ grows like $\sqrt n$}", "with its sign"),
+        (r"h + \frac1{nh} \text{ by setting } h \text{ to } 1/n", "with its sign"),
+    ],
+)
+def test_text_around_the_bound_that_changes_the_tuning_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        optimize_rate(text, tune="h")
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        (r"\|\hat f_h - f\| \le h + \frac1{nh}", "taken as the bound"),
+        (r"h \|x\| + \frac{A}{nh} \le h + \frac1{nh}", "best for the bound alone"),
+        (r"h + \underbrace{\frac1{nh}}_{\le 1}", "The caption"),
+        (r"h + \frac B{nh} \text{ where $B$ is independent of $n$}", "left out"),
+        (r"h + \frac1{nh} \vee \frac3{nh}", "reaching over each +"),
+    ],
+)
+def test_other_text_around_the_bound_is_listed(text, reading):
+    result = optimize_rate(text, tune="h")
+    assert format_rate(result.rate) == "1/sqrt(n)"
+    assert any(reading in line for line in result.readings)
