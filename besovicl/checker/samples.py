@@ -89,7 +89,11 @@ def is_allowed(question: Question, condition: Expr, values: Point) -> bool:
 
 def _meant_positive(question: Question) -> list[Expr]:
     """A constant such as log(1/delta) is meant to be positive, unless the assumptions say otherwise."""
-    logs = [log for log in question.bound.atoms(sympy.log) if log.free_symbols and question.is_constant(log)]
+    logs = [
+        log
+        for log in sympy.Tuple(*question.formulas).atoms(sympy.log)
+        if log.free_symbols and question.is_constant(log)
+    ]
     return [sympy.Gt(log.args[0], 1, evaluate=False) for log in logs]
 
 
@@ -131,3 +135,21 @@ def parameter_values(question: Question, condition: Expr, formulas: Iterable[Exp
         if found:
             break
     return found
+
+
+def extreme_values(question: Question, condition: Expr, values: Point) -> Iterator[Point]:
+    """The values with the constant factors of the constraints all as small as is allowed, and all as large.
+
+    Whether a tuning meets exp(-n h) <= 100 a depends on a side of 1/100 that moderate values do not reach.
+    """
+    exact = [limit for limit in question.subject_to if "~" not in limit.sign]
+    factors = set().union(*(limit.symbols for limit in exact)) & values.keys() - question.in_exponents
+    wishes = [wish for wish in _meant_positive(question) if _meets(wish, values)]
+    for pool in (sorted(_EXTREME), sorted(_EXTREME, reverse=True)) if factors else ():
+        moved = values
+        for symbol in sorted(factors, key=str):
+            trials = ({**moved, symbol: value} for value in pool)
+            allowed = (trial for trial in trials if all(_meets(wish, trial) for wish in wishes))
+            moved = next((trial for trial in allowed if is_allowed(question, condition, trial)), moved)
+        if moved != values:
+            yield moved

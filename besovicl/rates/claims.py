@@ -154,6 +154,8 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
             return judged
     if not exact:
         return _with_leading_constant(problem, claimed, result) or _with_order_notes(problem, claimed, result)
+    if claimed.has_exact_value and not claimed.is_tuning_exact and result.verdict in HOLDS:
+        return constant_unknown(problem, result)
     if not has_constant:
         note = "The claim or its tuning hides a constant, so only the order was judged."
         return dataclasses.replace(result, notes=(*result.notes, note))

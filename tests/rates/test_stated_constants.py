@@ -3,8 +3,12 @@
 import json
 
 import pytest
+import sympy
 
 from besovicl import InputError, check_claim, optimize_rate, sample_complexity
+from besovicl.checker.question import Answer, Question
+from besovicl.checker.witness import DisagreementError, Witness, sample_courses
+from besovicl.formula import Relation
 
 
 @pytest.mark.parametrize(
@@ -128,3 +132,40 @@ def test_a_fixed_part_counts_for_an_order_only_in_an_exponent():
 def test_a_term_that_decays_from_above_the_target_is_not_passed_over():
     with pytest.raises(InputError, match="Constants may decide"):
         sample_complexity("1/n + 2*epsilon*exp(-n/K) <= epsilon", grow="K")
+
+
+@pytest.mark.parametrize(
+    ("bound", "limit", "values", "rate"),
+    [
+        ("h + 1/n^2", "exp(-n*h) <= 5*a", {"a": "1/100"}, "1/n"),
+        ("h + 1/n^2", "exp(-n*h) <= 5*a", {"a": "1/4"}, "n**(-2)"),
+        ("h + 1/n^2", "exp(-n*h) <= a + b", {"a": "1/3", "b": "1/3"}, "1/n"),
+        ("h + 1/n^3", "2*exp(-n*h^2) <= a", {"a": "1/2"}, "1/sqrt(n)"),
+        ("h/n + 1/n^2", "2^(-h) <= 10*a", {"a": "1/20"}, "1/n"),
+        ("1/h + 1/n", "exp(h) <= 100*a", {"a": "1/200"}, "None"),
+        ("1/h + h/n", "h^(a - 1) <= b", {"a": "1", "b": "1/2"}, "None"),
+        ("1/h + h/n", "h^(a - 1) <= b", {"a": "1", "b": "2"}, "1/sqrt(n)"),
+    ],
+)
+def test_the_constant_of_a_constraint_sets_the_case(bound, limit, values, rate):
+    cases = optimize_rate(bound, tune="h", subject_to=limit).cases
+    point = {sympy.Symbol(name, positive=True): sympy.Rational(value) for name, value in values.items()}
+    assert [str(case.rate) for case in cases if case.condition.subs(point)] == [rate]
+
+
+def test_the_witness_tries_extreme_constants_of_a_constraint():
+    h, n, a = sympy.symbols("h n a", positive=True)
+    question = Question(h + n**-2, (h,), (n,), subject_to=(Relation(sympy.exp(-n * h), "<=", 100 * a),))
+    with pytest.raises(DisagreementError, match="a = 1/200"):
+        Witness().confirm_answer(Answer(sympy.true, n**-2, {h: n**-2}), sample_courses(question, sympy.true, []))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"h + \frac1{nh} \le \frac{0.1}{\sqrt n} \text{ for } h \asymp n^{-1/2}",
+        r"h + \frac{1 + 1 \vee 2}{nh} \le 3/\sqrt n",
+    ],
+)
+def test_a_constant_that_cannot_be_judged_is_not_confirmed(text):
+    assert check_claim(text, tune="h", exact=True).verdict == "inconclusive"

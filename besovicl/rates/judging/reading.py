@@ -40,13 +40,13 @@ _STAR = re.compile(r"\s*(\^\s*\{?\s*(\*|\\star|\\ast)\s*\}?|\*|_star)\s*$")
 
 @dataclass(frozen=True)
 class Claimed:
-    """`is_lower` claims that no tuning does better. `is_exact` is false where a constant or a logarithm is hidden."""
+    """`is_lower` claims that no tuning does better. `has_exact_value` is false where a factor is hidden."""
 
     expression: Expr
     tuning: Choice
     readings: tuple[Reading, ...]
     is_lower: bool
-    is_exact: bool
+    has_exact_value: bool
     is_soft: bool
     is_two_sided: bool
     """Whether the claim is an exact order, as Θ and ≍ are."""
@@ -57,6 +57,11 @@ class Claimed:
     """Whether the claim hides only a factor 1 + o(1)."""
     main: Expr
     """The part that is claimed with its constant, as σ² is in σ² + O(1/n); or 0."""
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether neither the claim nor its tuning hides a constant or a logarithm."""
+        return self.has_exact_value and self.is_tuning_exact
 
     @property
     def remainder(self) -> Expr:
@@ -327,7 +332,7 @@ def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
         tuning=tuning,
         readings=(*formula.readings, *readings),
         is_lower=formula.order == "Omega" or sign in (">", ">=", ">~"),
-        is_exact=formula.exact and is_tuning_exact and not (hides_constant or expression.has(Polylog)),
+        has_exact_value=formula.exact and not (hides_constant or expression.has(Polylog)),
         is_soft=is_sign_soft or formula.soft,
         sign=sign,
         has_order=bool(formula.orders),

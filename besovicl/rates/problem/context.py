@@ -155,6 +155,12 @@ class Context(abc.ABC):
             return 1 if constant.is_positive else -1
         return self.parameters.sign(self.parameters.exponent(constant))
 
+    def settle_derived_logs(self, expression: Expr) -> None:
+        """Only a typed logarithm is meant to be positive. One that solving brings in starts a case for each sign."""
+        for log in sorted(expression.atoms(sympy.log), key=str):
+            if self.problem.is_constant(log) and self.problem.typed_logs.isdisjoint([log.args[0], 1 / log.args[0]]):
+                self.true_sign(log)
+
     def _take_positive(self, constant: Expr) -> None:
         """Either of log(a) and log(1/a) may be meant to be positive, but not both."""
         if not isinstance(constant, sympy.log) or constant in self._positive_logs:
@@ -180,6 +186,8 @@ class Context(abc.ABC):
                 return sign
             if sign < 0:
                 return 1 if constant.exp.is_even else -1
+        if self._is_typed_upside_down(constant):
+            return -self.sign_of(sympy.log(1 / constant.args[0], evaluate=False))
         if constant.is_Add and all(map(self._is_meant_positive, constant.args)):
             return 1
         if constant.has(sympy.log) and constant.free_symbols and not constant.is_Add:
@@ -190,6 +198,11 @@ class Context(abc.ABC):
                 self._take_positive(constant)
             return sign
         return self.true_sign(constant)
+
+    def _is_typed_upside_down(self, constant: Expr) -> bool:
+        """Where the problem has log(1/delta), a log(delta) is negative."""
+        typed = self.problem.typed_logs
+        return isinstance(constant, sympy.log) and constant.args[0] not in typed and 1 / constant.args[0] in typed
 
     def _is_meant_positive(self, term: Expr) -> bool:
         """Whether a summand is positive, or is a logarithm as in d + log(1/delta)."""

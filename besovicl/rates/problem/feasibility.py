@@ -34,12 +34,23 @@ def check_consistent(translator: Translator, constraints: Mapping[Relation, Expr
     problem = translator.problem
     assumed = {item: item.to_sympy() for item in problem.assume if not problem.variables.isdisjoint(item.symbols)}
     parts = _parts({**assumed, **constraints})
+    for part, name in _parts(constraints):
+        if _has_lost_its_variables(translator, part) and _is_false(translator, part):
+            raise InfeasibleError(f"No tuning meets the constraint {format_rate(name)}.")
     with contextlib.suppress(Undecided):  # Only a contradiction for all parameters is refused.
         for item in eliminating(translator, parts, problem.tune + problem.scales if parts[1:] else ()):
             if _is_false(translator, item.typed):
                 listed = " and ".join(map(format_rate, item.names))
                 opening = "No tuning meets the constraints" if constraints else "The assumptions are contradictory"
                 raise InfeasibleError(f"{opening}: {listed} cannot hold with the rest as the variables grow.")
+
+
+def _has_lost_its_variables(translator: Translator, relation: Relation) -> bool:
+    """As N^a <= b has in the case a = 0."""
+    if may_level_off(translator, relation.left, relation.right):
+        return False
+    form = try_constraint(translator, relation)
+    return form is not None and [translator.domain.clean(term) for term in forms.terms_of(form)] == [ONE]
 
 
 def conditions(problem: Problem, domain: Domain, constraints: Mapping[Relation, Expr]) -> tuple[Relation, ...]:

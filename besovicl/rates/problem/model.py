@@ -159,6 +159,19 @@ def _note_floored_logs(translator: Translator, constraints: list[Relation]) -> N
         translator.note_floor(symbol)
 
 
+def _note_floors_in_relations(translator: Translator) -> None:
+    """N log(n/N) <= 1 keeps n/N large only if that logarithm has its floor, so it cannot vouch for the floor."""
+    problem = translator.problem
+    unaided = Translator(problem, Domain(translator.parameters, kept=problem.keep))
+    for relation in problem.assume + problem.subject_to:
+        factors = sympy.Mul.make_args(relation.left)
+        for log in (factor for factor in factors if factors[1:] and isinstance(factor, sympy.log)):
+            if len(log.free_symbols & problem.variables) > 1:
+                unaided.try_signed(log)
+    for argument in unaided.floored:
+        translator.note_floor(argument)
+
+
 def build_model(problem: Problem, domain: Domain, focus: int = 0, *, exponentiate: bool = False) -> Model:
     sides, implied_limits = _survey(problem, domain)
     translator, solver = Translator(problem, domain, sides), Translator(problem, domain, sides)
@@ -178,6 +191,7 @@ def build_model(problem: Problem, domain: Domain, focus: int = 0, *, exponentiat
     limits += [(form, constraints[relation]) for form, relation in sensitive.limits]
     _note_assumed_signs(translator)
     _note_floored_logs(translator, list(constraints))
+    _note_floors_in_relations(translator)
     notes, implied = list(translator.notes), []
     for limit, log in implied_limits.items():
         implied.append(Relation(sympy.S.One, "<=", log.args[0]))

@@ -63,13 +63,18 @@ def _limit(translator: Translator, symbol: Expr, stop: Stop) -> Relation | None:
             reason = f"it is the room for {symbol}, and may cancel. Keep its sides apart, as 2*m <= n does for n - m"
             raise outside_class(stop.value, reason)
         return None
+    logs = stop.value.atoms(sympy.log)
+    has_true_sign = all(map(translator.problem.is_constant, logs))  # Any other logarithm only counts as positive.
     if room.sign <= 0:
-        if stop.side > 0 and not stop.value.has(sympy.log):  # A logarithm of unknown sign counts as positive.
+        if stop.side > 0 and has_true_sign:
             listed = " and ".join(map(format_rate, stop.names))
             raise InfeasibleError(f"No tuning meets the constraints {listed}: they leave no room for {symbol}.")
         return None
     loose = translator.try_signed(stop.loosened)
-    if loose is not None and loose.sign > 0:
+    # No constant factor shows in the order of exp(-x) <= c, which still says that x is at least a constant.
+    powers = sympy.Tuple(*stop.names).atoms(sympy.Pow, sympy.exp)
+    is_behind_an_exponential = bool(logs) and has_true_sign and any(power.exp.has(symbol) for power in powers)
+    if loose is not None and loose.sign > 0 and not is_behind_an_exponential:
         smaller, larger = (loose.size, room.size) if stop.side > 0 else (room.size, loose.size)
         if forms.below(translator.domain, smaller, larger):
             return None

@@ -94,6 +94,12 @@ class Problem:
         hidden = {self.polylog_power} if self.bound.has(Polylog) else set()
         return self.variables.union(hidden, self.bound.free_symbols, *(side.free_symbols for side in sides))
 
+    @cached_property
+    def typed_logs(self) -> frozenset[Expr]:
+        """The arguments of the logarithms in the bound and the relations."""
+        sides = [side for relation in self.assume + self.subject_to for side in (relation.left, relation.right)]
+        return frozenset(log.args[0] for log in sympy.Tuple(self.bound, *sides).atoms(sympy.log))
+
     def is_constant(self, expression: Expr) -> bool:
         return self.variables.isdisjoint(expression.free_symbols)
 

@@ -273,4 +273,11 @@ def at_most(context: Context, left: Expr, right: Expr) -> bool:
 
 def exact_gap(context: Context, left: Expr, right: Expr) -> Expr:
     """right - left, with logarithms split over their factors so that equal parts cancel."""
-    return with_positive_logs(context, multiplied_out(sympy.expand_log(right - left)))
+    gap = right - left
+    varying = [log for log in gap.atoms(sympy.log) if not context.problem.is_constant(log)]
+    held = [symbol for log in varying for symbol in log.free_symbols & context.problem.variables]
+    if held[1:] or not set(held) <= set(context.problem.scales):  # A lone log(a n) has nothing to cancel against.
+        gap = gap.xreplace({log: sympy.expand_log(log) for log in varying})
+    gap = multiplied_out(gap)
+    context.settle_derived_logs(gap)
+    return with_positive_logs(context, gap)
