@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr
 
+from besovicl._core.records import Check, Status
 from besovicl._core.terminal import printable
 from besovicl.formula import Relation
 from besovicl.rates import Case, ClaimResult, RateResult, Verdict, Weights, latex_rate
 from besovicl.rates.records import Constants
+from besovicl.rates.results.lines import witness_lines
 from besovicl.reports.latex import latex_text
 
 _UP_TO_LOGS = "All of this holds up to logarithmic factors."
@@ -70,6 +72,10 @@ def _words(text: str) -> str:
     return latex_text(printable(text.replace("<~", "≲").replace("<=", "≤").replace(">=", "≥")))
 
 
+def _unconfirmed(checks: Iterable[Check]) -> list[str]:
+    return [text for _, text in witness_lines(check for check in checks if check.status is not Status.HOLDS)]
+
+
 def _remarks(symbols: str, remarks: Iterable[str], *, up_to_logs: bool) -> list[str]:
     items = [rf"\item {_words(remark)}" for remark in (f"Symbols: {symbols}.", *remarks)]
     return [*[_UP_TO_LOGS] * up_to_logs, r"\begin{itemize}", *items, r"\end{itemize}"]
@@ -123,7 +129,7 @@ def rate_latex(result: RateResult) -> str:
             write.display(result.excess.rate, "."),
         ]
     at_size = [f"{label}: {text}" if label else text for label, text in result._at_this_size()]
-    remarks = [*result.readings, *result.notes, *at_size]
+    remarks = [*result.readings, *result.notes, *at_size, *_unconfirmed(result.checks)]
     return "\n".join(lines + _remarks(result._roles(), remarks, up_to_logs=result.up_to_logs))
 
 
@@ -148,5 +154,5 @@ def claim_latex(result: ClaimResult) -> str:
         subject = f"{write.inline(goal.variable)} that reaches the target" if goal else "the bound"
         lines += [f"The least {_OUTCOMES[result.constants]} of {subject} is", write.display(result.rate, ".")]
     seen = [f"Seen to fail: {result.counterexample.detail}"] if result.counterexample else []
-    remarks = [result.detail, *seen, *result.readings, *result.notes]
+    remarks = [result.detail, *seen, *result.readings, *result.notes, *_unconfirmed(result.checks)]
     return "\n".join(lines + _remarks(result.symbols, remarks, up_to_logs=result.up_to_logs))
