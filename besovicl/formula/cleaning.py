@@ -4,6 +4,7 @@ Layout, wrappers and captions go. What stays has one spelling for each sign and 
 """
 
 import itertools
+import math
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -31,6 +32,8 @@ _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}")
 _ARGUMENT_COUNTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1}
 _ONE_SIGN = re.compile(r"\\(?:wedge|vee|circ|cdot|bullet|star|ast|frown|smile|rightarrow|to)|[-*.^o]")
 _LONGEST_REMARK = 120
+_SPACES_IN_A_QUAD = 3
+_QUAD = {"em": 1, "ex": 2.3, "pt": 10, "mm": 3.5, "cm": 0.35, "in": 0.14, "mu": 18}
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,8 @@ class _Cleaner:
                 self._group(item)
             else:
                 self._atom(Atom(SYNONYMS.get(item.text, item.text), item.position))
+            if sum(atom.text in (r"\,", "~") for atom in self.row[-_SPACES_IN_A_QUAD:]) == _SPACES_IN_A_QUAD:
+                self.row.append(Atom(r"\quad", item.position))
         return self.row
 
     def _inner(self, group: Group, style: _Style | None = None) -> Row:
@@ -283,15 +288,17 @@ class _Cleaner:
                 self._skip_option()
             self.row.append(atom)
             return True
+        is_wide = False
         if atom.text in (r"\hspace", r"\mspace"):
-            self._drop(atom, 1)
+            self._skip("*")
+            is_wide = _is_wide(joined(flattened(self._argument(atom).items)))
         elif atom.text in (r"\kern", r"\mkern", r"\hskip", r"\mskip"):
             length = re.match(r"[-0-9. ]+[a-z]{2}", self._ahead(20))
             for _ in range(length.end() if length else 0):
                 self.queue.popleft()
         elif not atom.text[1:].isspace():
             return False
-        self.row.append(Atom(r"\,", atom.position))
+        self.row.append(Atom(r"\quad" if is_wide else r"\,", atom.position))
         return True
 
     def _sized(self, size: Atom) -> None:
@@ -363,6 +370,7 @@ class _Cleaner:
         self._in_font(self._argument(command), font, in_text_mode=command.text in commands.TEXTS)
 
     def _in_font(self, content: Group, font: str, *, in_text_mode: bool) -> None:
+        content = _without_closing_bracket(content) if in_text_mode else content
         runs = itertools.groupby(content.items, lambda item: isinstance(item, Atom) and item.text == "$")
         is_maths = False
         for is_dollar, run in runs:
@@ -424,6 +432,19 @@ class _Cleaner:
             if re.match(r"\[[tbc]\]", self._ahead(3)):
                 self._skip_option()
             self._drop(command, 1 if display[1] else 0)
+
+
+def _without_closing_bracket(text: Group) -> Group:
+    """The bracket that ends '(since $h < 1$)' belongs to the words, and not to the mathematics before it."""
+    is_aside = re.fullmatch(r"\s*\([A-Za-z][^$]*\$.*\$\)\s*", joined(flattened(text.items)))
+    end = "".join(map(_one_character, text.items)).rfind(")")
+    return Group(text.items[:end], text.position) if is_aside else text
+
+
+def _is_wide(length: str) -> bool:
+    """Whether a space is as wide as \\quad, which parts two statements."""
+    found = re.fullmatch(r"([0-9]*\.?[0-9]+)([a-z]{2})", length.replace(" ", ""))
+    return bool(found and float(found[1]) >= _QUAD.get(found[2], math.inf))
 
 
 def _with_rows_listed(stack: Group) -> Group:

@@ -38,6 +38,8 @@ CONNECTIVES = _by_spelling(
         "for all": r"∀ \forall",
         "for some": r"∃ \exists",
         "implies": r"=> ⇒ ⟹ ∴ \implies \Rightarrow \Longrightarrow \therefore",
+        "if": r"⇐ ⟸ \impliedby \Leftarrow \Longleftarrow",
+        "because": r"∵ \because",
         "if and only if": r"⇔ ⟺ \iff \Leftrightarrow \Longleftrightarrow",
     }
 )

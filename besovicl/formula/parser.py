@@ -271,6 +271,13 @@ def _relation(left: Expr, sign: str, right: Expr) -> Relation:
     return Relation(right, _FLIPPED[sign], left) if sign in _FLIPPED else Relation(left, sign, right)
 
 
+def _note_whole(member: Source, vocabulary: Vocabulary) -> None:
+    if opaque.whole_name(member):
+        vocabulary.integers |= mentions(member)
+    else:
+        vocabulary._on_grids[spelled(member)] = mentions(member)
+
+
 def _listed(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     """The range of {1, ..., n}, or of a grid such as {1, 1/2, ..., 1/n}, which may run either way."""
     texts = [text.strip() for text in spans.split_at(spans.inside(link.right.text), (",",))]
@@ -290,10 +297,11 @@ def _listed(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     if not (step.is_positive or step.is_negative) or not (step.is_number or first == 0 or (step / first).is_number):
         raise refusal
     if step.is_integer and sympy.denom(first) == 1 and sympy.denom(last).is_number:
-        vocabulary.integers |= mentions(link.left)
+        _note_whole(link.left, vocabulary)
     shown_steps = (later - earlier for earlier, later in itertools.pairwise(items[: texts.index(r"\dots")]))
     if abs(step) != 1 or any(abs(item) != 1 for item in shown_steps):
         shown = spelled(link.right)
+        vocabulary._on_grids[spelled(link.left)] = mentions(link.left)
         vocabulary.readings.append(Reading("chain", shown, f"The grid {shown} is read as the whole of its range."))
     member = parse_bound(link.left, vocabulary)
     pairs = [(first, member)] if is_open else [(first, member), (member, last)]
@@ -305,8 +313,8 @@ def _membership(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     text = link.right.text
     if text.startswith(r"\{") and spans.inside(text) != text:
         return _listed(link, vocabulary)
-    if _WHOLE_NUMBERS.match(text) and opaque.whole_name(link.left):
-        vocabulary.integers |= mentions(link.left)
+    if _WHOLE_NUMBERS.match(text):
+        _note_whole(link.left, vocabulary)
     if _WITH_ZERO.fullmatch(text) and opaque.whole_name(link.left):
         vocabulary.signed |= mentions(link.left)
     if _EVERY_NUMBER.fullmatch(text):

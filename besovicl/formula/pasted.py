@@ -39,6 +39,8 @@ from besovicl.formula.vocabulary import Vocabulary
 
 _TUNING = re.compile(r"(?:min|inf)_")
 _ARGMIN = re.compile(r"\\?arg(?:\\,|\s)*\\?min")
+_SPACED_END = re.compile(r"(.*\S)(?:\\,|~| )([\w\\]+)")
+_ENDS_IN_AN_OPERATOR = re.compile(r"(?:[-+*/^]|\\cdot|log|ln|sqrt)$")
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 _TAG_WITH_FORMULA = re.compile(r"\\tag\*?\s*\{[^{}]*(?:\$|\\\()")
 # A letter with its font, if it has one. Words and other commands, and a raised transpose, are passed over.
@@ -62,6 +64,18 @@ class Pasted:
     bounds_an_order: bool = False
 
 
+def _defines(chain: Chain, chains: list[Chain], vocabulary: Vocabulary) -> bool:
+    """Whether a statement is about a name that another is built from, as V = h + 1/n is beside R ≤ √V."""
+    name = whole_name(chain.sides[0])
+    if name is None or name.key in declared(vocabulary) or not chain.links:
+        return False
+    if chain.links[0].sign not in EQUALITIES and not is_condition(chain):
+        return False
+    others = (other for other in chains if other is not chain and other.links and not is_condition(other))
+    formulas = (side for other in others for index, side in enumerate(other.sides) if index or not whole_name(side))
+    return any(name.key in mentions(side) for side in formulas)
+
+
 def _main(chains: list[Chain], vocabulary: Vocabulary) -> Chain:
     """The statement that holds the bound, and is not a condition on it or its tuning."""
 
@@ -72,7 +86,7 @@ def _main(chains: list[Chain], vocabulary: Vocabulary) -> Chain:
             return bool(length), not is_condition(chain), 0, 0
         return bool(count), not is_condition(chain), count, length
 
-    return max(chains, key=merit)
+    return max([chain for chain in chains if not _defines(chain, chains, vocabulary)] or chains, key=merit)
 
 
 def _event_of(chain: Chain, vocabulary: Vocabulary) -> Chain | None:
@@ -185,6 +199,28 @@ def _in_one_direction(links: tuple[Link, ...]) -> list[tuple[Link, str]]:
     return found
 
 
+def _ends_apart(side: Source, vocabulary: Vocabulary) -> bool:
+    """Whether a formula is followed by a space and a lone variable, which may be the start of a remark."""
+    found = _SPACED_END.fullmatch(side.text)
+    if not found or not variable(side.part(found[2]), declared(vocabulary)):
+        return False
+    return not _ENDS_IN_AN_OPERATOR.search(found[1]) and not mentions(side.part(found[1])) <= {"C", "c"}
+
+
+def _check_is_one_side(side: Source, vocabulary: Vocabulary) -> None:
+    """In bound ≲ 1/n @ h = √n, what looks like a middle side is the claim and the start of a remark."""
+    try:
+        read_formula(side, Vocabulary(vocabulary.variables, keep_parts=True, keep_orders=True))
+        reason = "Its last symbol stands apart." if _ends_apart(side, vocabulary) else ""
+    except InputError as error:
+        reason = str(error)
+    if reason:
+        raise InputError(
+            f"{spelled(side)} could be one side of the chain, or end it and start a remark. Put a comma before any "
+            f"remark, or leave this side out. {reason}"
+        )
+
+
 def _claim(main: Chain, index: int, vocabulary: Vocabulary) -> tuple[Source | None, str]:
     """The last side that the links after the bound lead to, and the one sign that they amount to.
 
@@ -195,22 +231,28 @@ def _claim(main: Chain, index: int, vocabulary: Vocabulary) -> tuple[Source | No
         vocabulary.readings.append(MUCH_LESS)
     sides = [(link.right, sign) for link, sign in links if link.right.text]
     free = [(side, sign) for side, sign in sides if not tuned_in(side, vocabulary)]
-    for side, _ in free[:-1]:
+    for side, _ in sides[: sides.index(free[-1])] if free else ():
+        _check_is_one_side(side, vocabulary)
         shown = spelled(side)
         message = f"{shown}, which stands between the bound and the end of the chain, is not judged."
         vocabulary.readings.append(Reading("dropped", shown, message))
     rest = main.links[index + len(links) :]
     if rest and not (len(rest) == 1 and rest[0].sign == "=:"):
+        if links and _ends_apart(rest[0].left, vocabulary):
+            _check_is_one_side(rest[0].left, vocabulary)
         shown = of_links(main, *rest).spelled.removeprefix(spelled(rest[0].left)).strip()
         vocabulary.readings.append(Reading("unused", shown, f"The end of the chain, '{shown}', is not judged."))
     tuned = [(side, sign) for side, sign in sides if sign != "=" or not _is_label(side, vocabulary)]
     return (free or tuned)[-1] if free or tuned else (None, "")
 
 
-def _names_to_define(main: Chain, vocabulary: Vocabulary) -> frozenset[str]:
+def _names_to_define(main: Chain, chains: list[Chain], vocabulary: Vocabulary) -> frozenset[str]:
     """The names in the chain, but for those of a first side that is a label."""
     first, *later = main.sides
-    is_bound = bool(tuned_in(first, vocabulary)) and not any(tuned_in(side, vocabulary) for side in later)
+    named = mentions(first)
+    defining = [chain for chain in chains if _defines(chain, [main], vocabulary) and mentions(chain.sides[0]) <= named]
+    holds_tuning = tuned_in(first, vocabulary) or any(tuned_in(chain.sides[-1], vocabulary) for chain in defining)
+    is_bound = bool(holds_tuning) and not any(tuned_in(side, vocabulary) for side in later)
     is_formula = is_bound or ("+" in first.text and not _is_label(first, vocabulary))
     return frozenset[str]().union(*map(mentions, main.sides if is_formula or not later else later))
 
@@ -231,7 +273,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     others = remarks(text, before + after)
     main = with_orders_as_equations(_event_of(main, vocabulary) or main)
     on_signs = [statement for link in main.links for statement in distributed(marks.statements_on(link), vocabulary)]
-    beside = with_definitions_taken([before, after, on_signs], _names_to_define(main, vocabulary), vocabulary)
+    beside = with_definitions_taken([before, after, on_signs], _names_to_define(main, chains, vocabulary), vocabulary)
     index, bound = _bound(main, vocabulary)
     for link in main.links[:index][-1:]:
         if link.sign.startswith(">") or link.sign == "other":

@@ -15,7 +15,7 @@ OPENERS = frozenset([
 ])  # fmt: skip
 _LINKING = frozenset(["is", "are", "be", "to", "equals"])
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
-_ALTERNATIVE = re.compile(r"(?i)\b(?:or|either|unless|except|not|neither|nor|outside)\b")
+_ALTERNATIVE = re.compile(r"(?i)\b(?:or|either|unless|except|not|neither|nor|outside|fails?|even if|in particular)\b")
 _DENIAL = r"\b(?:not?|but|without|including|keeping)\b"
 _IGNORES_LOGS = re.compile(rf"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)(?:(?!{_DENIAL}).)*log")
 _ITERATED_LOGS = re.compile(r"(?i)(?:iterated|doubl[ey]|log)[- ]*log")

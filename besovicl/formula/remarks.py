@@ -286,6 +286,18 @@ def _check_can_be_left_out(remark: Chain, known: frozenset[str], vocabulary: Voc
         )
 
 
+def _check_limits_no_helper(remark: Chain, remarks: Remarks, vocabulary: Vocabulary) -> None:
+    """M = 1/h and M ≤ n say nothing of the bound one at a time, but limit h together."""
+    if not remark.links or remark.links[0].sign not in DIRECTIONS or _CONSEQUENCE.search(remark.lead):
+        return
+    for other in (item for item in remarks.statements if item.links and item.links[0].sign in EQUALITIES):
+        name = variable(other.sides[0], _names(remark) - remarks.known)
+        if name and tuned_in(other.sides[1], vocabulary) and _is_closed(_names(remark) - {name}, remarks.known):
+            raise InputError(
+                f"'{other.spelled}' and '{remark.spelled}' may limit the tuning together. Write that without {name}."
+            )
+
+
 def _check_no_relation_is_in_words(remarks: Remarks, vocabulary: Vocabulary) -> None:
     """'for h at least 1/n' restricts the tuning, and 'where B is √n' makes B vary, with no sign to say how."""
     for subject, rest in itertools.pairwise(remarks.statements):
@@ -348,6 +360,7 @@ def tuning_and_conditions(
             vocabulary.readings.append(Reading("chain", shown, message))
         else:
             _check_can_be_left_out(remark, remarks.known, vocabulary)
+            _check_limits_no_helper(remark, remarks, vocabulary)
             if remark.links and remark.links[0].sign in EQUALITIES and _names(remark) & declared(vocabulary):
                 vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))

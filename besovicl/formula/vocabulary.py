@@ -99,6 +99,7 @@ class Vocabulary:
         self.facts: list[Relation] = []
         self.readings: list[Reading] = []
         self.integers: set[str] = set()
+        self._on_grids: dict[str, frozenset[str]] = {}
         self.signed: set[str] = set()
         self.undefined: set[str] = set()
         self.labels: tuple[Source, ...] = ()
@@ -116,6 +117,10 @@ class Vocabulary:
         other.readings = []
         other.variables = self.variables if variables is None else tuple(variables)
         return other
+
+    def _tuned_on_grids(self) -> list[str]:
+        """What the text confines to steps that the tuning does not keep to, as 1/h ∈ ℕ does."""
+        return [shown for shown, names in self._on_grids.items() if not names.isdisjoint(self.tuned)]
 
     def symbol(self, name: str) -> Expr:
         """The symbol with this name, or the constant `e` or `pi` unless that name was declared."""

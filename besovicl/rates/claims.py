@@ -324,7 +324,7 @@ def states_claim(request: Request) -> bool:
     """Whether the bound's chain ends in something that can be read as a claim."""
     problem = _left_side_as_bound(request) or request.read_at_any_size()[0]
     try:
-        read_claimed(problem, None, {})
+        read_claimed(dataclasses.replace(problem, stated_choice={}), None, {})
     except InputError:
         return False
     return True

@@ -31,7 +31,8 @@ def _excesses(problem: Problem, claimed: Claimed) -> Iterator[Problem]:
     if len(claimed.tuning) == len(problem.tune):
         given = problem.substituted(claimed.tuning)
         is_allowed = all("~" in limit.sign or holds_in_the_end(problem, limit) for limit in given.subject_to)
-        value = given.bound if claimed.is_tuning_exact and is_allowed and not problem.integers else None
+        is_stepped = problem.integers or problem.on_grids
+        value = given.bound if claimed.is_tuning_exact and is_allowed and not is_stepped else None
     else:
         best = least(problem, exact=True)
         is_known = best.constants is Constants.EXACT and not any(note.startswith(PROVISO) for note in best.notes)

@@ -24,7 +24,7 @@ def readings(problem):
     [
         TRADE + " (3)",
         TRADE + r" \ \ ( 1 2 )",
-        TRADE + r" \hspace{1cm} (4.10)",
+        TRADE + r" \hspace{5pt} (4.10)",
         TRADE + r" \quad [7]",
         f"$${TRADE}$$ (5)",
         r"\frac{1}{nh} + h (3)",

@@ -233,6 +233,8 @@ def closed_form(problem: Problem, order: RateResult | None, *, exponents_only: b
         raise NoClosedFormError("part of it is known only up to a constant")
     if problem.integers:
         raise NoClosedFormError(f"{problem.integers[0]} is a whole number")
+    if problem.on_grids:
+        raise NoClosedFormError(f"{problem.on_grids[0]} moves in steps")
     if problem.slack:
         raise NoClosedFormError("part of it was replaced by an upper bound")
     if exponents_only and len(problem.tune) != 1:

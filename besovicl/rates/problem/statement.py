@@ -80,6 +80,11 @@ class Problem:
         names = self.language.integers if self.language else ()
         return tuple(symbol for symbol in self.tune if canonical_name(symbol.name) in names)
 
+    @property
+    def on_grids(self) -> list[str]:
+        """The formulas in the tuning that the text confines to steps, other than those of `integers`."""
+        return self.language._tuned_on_grids() if self.language else []
+
     @cached_property
     def scales(self) -> tuple[Expr, ...]:
         return self.grow + self.shrink
@@ -313,6 +318,9 @@ def _relaxed(problem: Problem) -> list[str]:
     return [
         f"{symbol} is a whole number in the text, but the rate and its tuning are found over the real numbers."
         for symbol in problem.integers
+    ] + [
+        f"The text confines {shown} to steps. Every value here is found without them, and may fall between two."
+        for shown in problem.on_grids
     ]
 
 

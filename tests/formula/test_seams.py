@@ -1,0 +1,67 @@
+"""Where one statement of a display ends and the next begins, and which of them holds the bound."""
+
+import pytest
+
+from besovicl import InputError, check_claim, optimize_rate, sample_complexity
+from besovicl.rates import format_rate
+
+BOUND = r"h^2 + \frac1{nh}"
+
+
+@pytest.mark.parametrize("seam", [r"\impliedby", r"\Longleftarrow", r"\because", r"\hspace{1cm}", r"\ \ \ \ ", "~~~"])
+def test_a_remark_does_not_replace_the_claim(seam):
+    result = check_claim(rf"{BOUND} \lesssim n^{{-1}} {seam} h = n^{{-1/3}}", tune="h")
+    assert (format_rate(result.claim), result.verdict) == ("1/n", "does-not-follow")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BOUND + r" \lesssim n^{-1} \mid h = n^{-1/3}",
+        BOUND + r" \lesssim n^{-1} \; h = n^{-1/3}",
+        BOUND + r" \lesssim n^{-1} \; n \ge 2",
+        "h^2 + 1/(n*h) <~ 1/n @ h = n^(-1/3)",
+        "h^2 + 1/(n*h) <~ n^(-1)   h = n^(-1/3)",
+    ],
+)
+def test_an_unclear_seam_is_refused(text):
+    with pytest.raises(InputError, match="start a remark"):
+        check_claim(text, tune="h")
+
+
+def test_a_thin_space_in_a_middle_side_is_no_seam():
+    assert check_claim(r"h + \frac1{nh} \le 2\,h = 2n^{-1/2}", tune="h").verdict == "optimal"
+
+
+@pytest.mark.parametrize(
+    ("text", "rate"),
+    [
+        (r"R \le \sqrt V \text{ where } V = " + BOUND, "n^(-1/3)"),
+        (r"R \le B + V, \quad B = h^2, \quad V = \frac1{nh}", "n^(-2/3)"),
+        (rf"R = {BOUND}, \quad R^2 \lesssim n^{{-1}}", "n^(-4/3)"),
+        (BOUND + r" && \text{(since $h \le n^{-1/2}$)}", "1/sqrt(n)"),
+    ],
+)
+def test_a_definition_is_not_taken_for_the_bound(text, rate):
+    assert format_rate(optimize_rate(text, tune="h").rate) == rate
+
+
+def test_a_definition_of_a_step_size_is_not_taken_for_the_bound():
+    size = sample_complexity(r"\frac1T + hT \le \epsilon, \quad h = T/N", tune="T", solve_for="N")
+    assert format_rate(size.rate) == "1/epsilon^3"
+
+
+@pytest.mark.parametrize(
+    ("remark", "message"),
+    [(r"M = 1/h, \quad M \le n^{1/4}", "limit the tuning together"), (r"\text{fails when } h \le 1/n", "is not read")],
+)
+def test_a_remark_that_is_no_plain_condition_is_refused(remark, message):
+    with pytest.raises(InputError, match=message):
+        optimize_rate(rf"{BOUND}, \quad {remark}", tune="h")
+
+
+@pytest.mark.parametrize("steps", [r"nh \in \mathbb N", r"h \in \{1, 1/2, \dots, 1/n\}"])
+def test_a_constant_is_not_confirmed_between_the_steps_of_a_grid(steps):
+    result = check_claim(rf"h + \frac1{{nh}} \le 2/\sqrt n, \quad {steps}", tune="h", exact=True)
+    assert result.verdict == "inconclusive"
+    assert any("to steps" in note for note in result.notes)
