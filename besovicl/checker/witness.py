@@ -1,7 +1,6 @@
 """The numerical witness: hold a rate, or a comparison of orders, against the formulas as they were parsed."""
 
 import contextlib
-import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import sympy
@@ -10,11 +9,12 @@ from sympy import Expr
 from besovicl._core.records import Check, Evidence, Status
 from besovicl.checker.balls import Point, UndefinedError
 from besovicl.checker.courses import DRIFT_SIZE, FAR, NEAR, REACHES, SIZE, Course, Drift, Reach, Reading, Trend
+from besovicl.checker.distant import across_logarithms
 from besovicl.checker.joint import can_meet_together
 from besovicl.checker.mending import Moves, broken_constraint, directions, last_log, moved
 from besovicl.checker.paths import PATHS_PER_LEADER, comparison, courses, holds_at_last, is_admissible
 from besovicl.checker.question import Answer, Question
-from besovicl.checker.samples import extreme_values, is_allowed, isolated, parameter_values
+from besovicl.checker.samples import extreme_values, is_allowed, parameter_values
 from besovicl.formula.printing import format_rate
 
 NAME = "numerical witness"
@@ -28,7 +28,6 @@ _CONSTANT_FACTORS = (sympy.Rational(21, 20), sympy.Integer(2))
 # A nearby tuning is followed through all sizes only if it lowers the logarithm of the bound by this much at the last.
 _PROMISING = 0.7
 _UNCHANGED = 1e-3
-_EXACTLY = {"<": "<", "<=": "<=", "<~": "<=", "=": "=", "~": "="}
 
 
 class DisagreementError(Exception):
@@ -71,21 +70,6 @@ def _stays_allowed(course: Course, tuning: Point, moves: Moves, reach: Reach) ->
         if relation.sign != "<~" and not after.lower >= min(before.upper, 0) - _UNCHANGED:
             return False
     return True
-
-
-def _at_zeros_of_logs(course: Course, tuning: Point) -> Iterator[tuple[Expr, Point]]:
-    """Allowed tunings at which a logarithm in a constraint is 0, as N = n is for N log(n/N) <= 1. Orders miss these."""
-    limits = course.question.subject_to
-    smaller_sides = sympy.Tuple(*(limit.left for limit in limits if "~" not in limit.sign))
-    for log in sorted(smaller_sides.atoms(sympy.log), key=str):
-        for symbol in filter(log.has, course.question.tune):
-            value = isolated(log.args[0], sympy.S.One, symbol)
-            if value is None or course.question.is_constant(value):
-                continue
-            there = {**tuning, symbol: value.xreplace(tuning)}
-            touched = [dataclasses.replace(item, sign=_EXACTLY[item.sign]) for item in limits if symbol in item.symbols]
-            if all(holds_at_last(course, limit, there) for limit in touched):
-                yield log, there
 
 
 def _is_positive(course: Course, formula: Expr, tuning: Point, reach: Reach) -> bool:
@@ -210,9 +194,9 @@ class Witness:
             _check_is_positive(course, answer.choice)
             return reading
         bound, reach = course.question.bound, reading.reach
-        for log, there in () if course.drift else _at_zeros_of_logs(course, answer.choice):
+        for place, there in () if course.drift else across_logarithms(course, answer.choice):
             if course.follow(bound, answer.rate, there).trend is Trend.FALLS:
-                shown = f"the tuning at which {format_rate(log)} is 0"
+                shown = f"the tuning at which {place}"
                 raise DisagreementError(f"{shown} does better than {format_rate(answer.rate)} {course}")
         for moves in _nearby(course, reach):
             nearby = moved(answer.choice, moves)

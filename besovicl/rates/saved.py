@@ -241,12 +241,16 @@ def _checks(document: Document) -> list[Check]:
     return checks
 
 
-def _conventions(question: Question) -> Iterator[str]:
+def _conventions(document: Document) -> Iterator[str]:
     """What both checkers take as given, though the file does not say it: s > -1 is checked only for s > 0."""
+    question, answers = document.question(), list(map(document.answer, document.cases))
+    stated = sympy.Tuple(question.bound, *(item for one in answers for item in (one.rate, *one.choice.values())))
+    factors = {factor.as_base_exp()[0] for formula in stated for factor in sympy.Mul.make_args(formula)}
     formulas = sympy.Tuple(*question.formulas)
     positive = sorted(written(symbol) for symbol in formulas.free_symbols if symbol.is_positive)
     yield f"{', '.join(positive)} > 0"
-    logs = (log for log in question.bound.atoms(sympy.log) if question.is_constant(log) and log.is_zero is None)
+    logs = question.bound.atoms(sympy.log) | (factors & stated.atoms(sympy.log))
+    logs = {log for log in logs if question.is_constant(log) and log.is_zero is None}
     yield from sorted(f"{written(log)} > 0, unless an assumption makes it negative" for log in logs)
     if not all(map(question.is_constant, formulas.atoms(sympy.log))):
         yield _FLOORED_LOGS
@@ -299,7 +303,6 @@ def verify_certificate(path: str | os.PathLike[str]) -> Verification:
     valid = all(check.status is not Status.FAILS for check in checks)
     bound, given = document.bound, [named, *document.assume, *document.subject_to]
     if valid:
-        question = document.question()
-        bound = written(question.bound)
-        given += _conventions(question)
+        bound = written(document.question().bound)
+        given += _conventions(document)
     return Verification(valid, bound, document.rate, tuple(given), tuple(checks), caveats)

@@ -1,8 +1,12 @@
 """A logarithm counts as at least 1 in an order. No refutation rests on that, and a stated floor replaces it."""
 
 import pytest
+import sympy
 
-from besovicl import InputError, check_claim, optimize_rate
+from besovicl import InputError, check_claim, optimize_rate, sample_complexity
+from besovicl.checker.question import Answer, Question
+from besovicl.checker.witness import DisagreementError, Witness, sample_courses
+from besovicl.formula import Relation
 from besovicl.rates import format_rate
 
 
@@ -40,3 +44,35 @@ def test_a_floor_in_a_relation_is_stated():
     assert format_rate(limited.rate) == "log(n)/sqrt(n)"
     assumed = optimize_rate("1/n + 1/m", grow="n,m", assume="m^2*log(m/n) <= n")
     assert any("log(m/n) counts as at least 1" in note for note in assumed.notes)
+
+
+def test_a_pole_at_the_edge_of_the_sizes_is_not_blamed_on_the_input():
+    with pytest.raises(InputError, match="pole at a tuning that was tried"):
+        sample_complexity("exp(2/log(n)) - 1")
+
+
+@pytest.mark.parametrize(
+    ("tune", "limit", "rate"),
+    [
+        ("h", "log(h)^2 >= log(n)^2", "1"),
+        ("h", "log(h)^2 >= log(n)^2/4", "1/sqrt(n)"),
+        ("h", "log(h)^2 = log(n)^2/4", "1/sqrt(n)"),
+        ("h", "log(n)/log(h)^2 <= 1/log(n)", "1"),
+        ("h,g", "log(h)*log(g) >= 1", "1/sqrt(n)"),
+    ],
+)
+def test_a_logarithm_that_is_squared_may_be_negative(tune, limit, rate):
+    try:
+        found = format_rate(optimize_rate("h + 1/(n*h)", tune=tune, subject_to=limit).rate)
+    except InputError as refusal:
+        assert "No tuning meets" not in str(refusal)
+    else:
+        assert found == rate
+
+
+def test_the_witness_tries_the_other_sign_of_a_logarithm():
+    h, n = sympy.symbols("h n", positive=True)
+    limit = Relation(sympy.log(n) ** 2, "<=", sympy.log(h) ** 2)
+    question = Question(h + 1 / (n * h), (h,), (n,), subject_to=(limit,))
+    with pytest.raises(DisagreementError, match="has the other sign"):
+        Witness().confirm_answer(Answer(sympy.true, n, {h: n}), sample_courses(question, sympy.true, []))

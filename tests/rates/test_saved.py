@@ -197,3 +197,9 @@ def test_the_floor_of_a_logarithm_is_stated(tmp_path):
 
 def test_the_symbols_taken_to_be_positive_are_stated(tmp_path):
     assert "N, n, s > 0" in verified(tmp_path, changed(top={"assume": ["s > -1"]})).given
+
+
+def test_a_logarithm_that_only_the_tuning_has_is_stated_to_be_positive(tmp_path):
+    content = saved(tmp_path, optimize_rate("h^2 + a/(n*h)", tune="h"))
+    content["cases"][0]["choice"]["h"] = "log(a)*n^(-1/3)"
+    assert "log(a) > 0, unless an assumption makes it negative" in verified(tmp_path, content).given

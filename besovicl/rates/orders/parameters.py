@@ -135,6 +135,8 @@ class Parameters:
 
     def exponent(self, expression: Expr) -> Exponent:
         """A constant expression as an exponent, with each min, max and abs resolved."""
+        if expression in (sympy.nan, sympy.zoo):
+            raise InputError("The formula has a pole at a tuning that was tried.")
         if expression.is_Add:
             return sum(map(self.exponent, expression.args), ZERO)
         if expression.is_Mul:

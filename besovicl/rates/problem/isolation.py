@@ -99,9 +99,10 @@ def _undo_one_operation(context: Context, inner: Expr, other: Expr, symbol: Expr
     if isinstance(inner, sympy.log):
         return inner.args[0], exponential(other), 1
     base, exponent = inner.as_base_exp()
-    is_square = exponent.is_Integer and exponent.is_even and exponent > 0 and isinstance(base, sympy.log)
-    if is_square and is_smaller and side_of_one(context, base.args[0]) == 0 and true_sign(context, other) > 0:
-        return sympy.Abs(base, evaluate=False), power(other, 1 / exponent), 1  # It stops the variable on both sides.
+    if exponent.is_even and isinstance(base, sympy.log) and side_of_one(context, base.args[0]) == 0:
+        # The logarithm may have either sign, so this stops the variable on both sides or on neither.
+        is_within = is_smaller and exponent.is_positive and true_sign(context, other) > 0
+        return (sympy.Abs(base, evaluate=False), power(other, 1 / exponent), 1) if is_within else None
     if exponent == 1 or true_sign(context, base) <= 0 or true_sign(context, other) <= 0:
         return None
     if exponent.has(symbol):

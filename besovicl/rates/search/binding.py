@@ -1,9 +1,11 @@
 """A constraint that must bind: the bound only gains as a variable moves one way, and that constraint alone stops it."""
 
+import contextlib
 import dataclasses
 
 from sympy import Expr
 
+from besovicl._core.errors import InputError
 from besovicl.formula import Relation
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.forms import Form
@@ -26,7 +28,8 @@ def with_one_bound(model: Model) -> tuple[Problem, Expr, Expr] | None:
         relations = [relation for relation, shown in model.constraints.items() if shown in stopping]
         if len(set(stopping)) != 1 or len(relations) != 1 or not (found := edge(translator, relations[0], symbol)):
             continue
-        return _put_in(model, relations[0], symbol, found[0]), symbol, found[0]
+        with contextlib.suppress(InputError):  # The edge may be a pole, as n = 1 is of 1/log(n).
+            return _put_in(model, relations[0], symbol, found[0]), symbol, found[0]
     return None
 
 

@@ -105,6 +105,8 @@ def _at_edge(model: Model, domain: Domain, choice: Choice, relation: Relation, c
         if (found := edge(translator, relation, symbol)) is None:
             continue
         value, kind = found[0].xreplace(choice), sympy.Min if found[1] > 0 else sympy.Max
+        if value.has(sympy.zoo, sympy.nan):  # As exp(1/log(g)) has at g = 1.
+            continue
         if not clip or relation.sign == "=":
             return {symbol: value}
         size = translator.try_signed(value)

@@ -196,7 +196,9 @@ def _solve_model(model: Model, requires: tuple[Consequence, ...]) -> Solution:
         descents = tuple(_descend(domain, branch, order) for branch, order in zip(model.branches, orders, strict=True))
         feasible = [descent for descent in descents if not descent.conflict]
         if not feasible:
-            raise InfeasibleError(f"No tuning meets the constraints {_names(descents[0])} as the variables grow.")
+            names = _names(descents[0])
+            floor = ", if each logarithm counts as at least 1" if "log(" in names else ""
+            raise InfeasibleError(f"No tuning meets the constraints {names} as the variables grow{floor}.")
         if not all(descent.witnesses for descent in feasible):
             continue
         rate = forms.simplified(domain, tuple(descent.rate for descent in feasible))

@@ -1,0 +1,38 @@
+"""Allowed tunings far from a given one. With a logarithm in a constraint, the allowed set may have several pieces."""
+
+import dataclasses
+from collections.abc import Iterator
+
+import sympy
+from sympy import Expr
+
+from besovicl.checker.balls import Point
+from besovicl.checker.courses import Course
+from besovicl.checker.paths import holds_at_last
+from besovicl.checker.samples import isolated
+from besovicl.formula.printing import format_rate
+
+_EXACTLY = {"<": "<", "<=": "<=", "<~": "<=", "=": "=", "~": "="}
+
+
+def _moves(course: Course, tuning: Point) -> Iterator[tuple[str, Expr, Expr]]:
+    """For each logarithm in an exact constraint, the values that make it 0 and that change its sign."""
+    exact = (limit for limit in course.question.subject_to if "~" not in limit.sign)
+    sides = sympy.Tuple(*(side for limit in exact for side in (limit.left, limit.right)))
+    for log in sorted(sides.atoms(sympy.log), key=str):
+        (argument,) = log.args
+        for symbol in filter(log.has, course.question.tune):
+            zero = isolated(argument, sympy.S.One, symbol)
+            if zero is not None and not course.question.is_constant(zero):
+                yield f"{format_rate(log)} is 0", symbol, zero
+            if (mirrored := isolated(argument, 1 / argument.xreplace(tuning), symbol)) is not None:
+                yield f"{format_rate(log)} has the other sign", symbol, mirrored
+
+
+def across_logarithms(course: Course, tuning: Point) -> Iterator[tuple[str, Point]]:
+    """Tunings that orders miss, as N = n under N log(n/N) <= 1; each with what sets it apart."""
+    for description, symbol, value in _moves(course, tuning):
+        there = {**tuning, symbol: value.xreplace(tuning)}
+        touched = (limit for limit in course.question.subject_to if symbol in limit.symbols)
+        if all(holds_at_last(course, dataclasses.replace(item, sign=_EXACTLY[item.sign]), there) for item in touched):
+            yield description, there
