@@ -39,9 +39,11 @@ def meets(relations: Iterable[Relation], point: Point) -> bool:
     return True
 
 
-def sample_points(question: Question, formulas: Iterable[Expr], *, leading: bool = False) -> Iterator[Point]:
-    """Points that satisfy the assumptions: of ordinary sizes, or with `leading` of the largest."""
-    for seed, values in enumerate(parameter_values(question, sympy.true, formulas, _PARAMETER_SETS)):
+def sample_points(
+    question: Question, formulas: Iterable[Expr], *, leading: bool = False, condition: Expr = sympy.true
+) -> Iterator[Point]:
+    """Points that satisfy the assumptions and a condition on constants: of ordinary sizes, or the largest."""
+    for seed, values in enumerate(parameter_values(question, condition, formulas, _PARAMETER_SETS)):
         for course in courses(question, values, _PATHS_PER_SET, seed):
             places = [(FAR, 2)] if leading else [(_ORDINARY, step) for step in range(3)]
             for reach, step in places:
@@ -82,12 +84,24 @@ def _better_nearby(question: Question, value: Expr, choice: Point, point: Point,
     return False
 
 
-def confirm_least_value(question: Question, value: Expr, choice: Point, *, leading: bool = False) -> Check:
+def _within(question: Question, formulas: list[Expr], provisos: Iterable[Expr], leading: bool) -> list[Point]:
+    """Points that meet the provisos on constants, or else any."""
+    condition = sympy.And(*filter(question.is_constant, provisos))
+    found = list(sample_points(question, formulas, leading=leading, condition=condition))
+    return found or list(sample_points(question, formulas, leading=leading))
+
+
+def confirm_least_value(
+    question: Question, value: Expr, choice: Point, *, leading: bool = False, provisos: Iterable[Expr] = ()
+) -> Check:
     """At points where the tuning is allowed, it gives the value and no tuning near it gives less."""
-    tolerance, count = _LEADING if leading else _ROUNDING, 0
-    for point in sample_points(question, [value, *choice.values()], leading=leading):
+    tolerance, count, not_positive = _LEADING if leading else _ROUNDING, 0, None
+    for point in _within(question, [value, *choice.values()], provisos, leading):
         tuned = {**point, **choice}
         try:
+            if any(_EVALUATOR.sign(symbol, sympy.S.Zero, tuned) in (0, -1) for symbol in choice):
+                not_positive = point
+                continue
             gap = _EVALUATOR.log_ratio(question.bound, value, tuned)
         except UndefinedError:
             continue
@@ -98,6 +112,8 @@ def confirm_least_value(question: Question, value: Expr, choice: Point, *, leadi
         if _better_nearby(question, value, choice, point, leading):
             raise DisagreementError(f"a nearby tuning gives less than {format_rate(value)} at {shown(point)}")
         count += 1
+    if not count and not_positive:
+        raise DisagreementError(f"the tuning was positive at no point that was tried, such as {shown(not_positive)}")
     if not count:
         detail = "Out of reach: no point was found at which the tuning is allowed and the bound can be evaluated."
         return Check(NAME, Status.INCONCLUSIVE, Evidence.NUMERICAL, detail)

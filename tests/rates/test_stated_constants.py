@@ -169,3 +169,16 @@ def test_the_witness_tries_extreme_constants_of_a_constraint():
 )
 def test_a_constant_that_cannot_be_judged_is_not_confirmed(text):
     assert check_claim(text, tune="h", exact=True).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("bound", "assume"), [("exp(-h/(1 + m)) + h/n", "m >= n"), ("exp(-h*(n - m) + h^2*n/2)", "n <= m")]
+)
+def test_a_closed_form_needs_a_point_at_which_its_tuning_is_positive(bound, assume):
+    with pytest.raises(InputError, match="positive at no point"):
+        optimize_rate(bound, tune="h", grow="n,m", assume=assume)
+
+
+def test_a_closed_form_is_checked_where_its_proviso_holds():
+    result = optimize_rate("exp(-h*(t - 100*m) + h^2*n/2)", tune="h", exact=True)
+    assert [check.status for check in result.checks] == ["holds", "holds"]

@@ -278,7 +278,9 @@ class ClosedFormCertificate(Certificate):
 def _checks(problem: Problem, form: ClosedForm) -> tuple[Check, Check]:
     is_leading = form.constants is Constants.LEADING
     try:
-        numerical = confirm_least_value(question_of(problem), form.value, form.choice, leading=is_leading)
+        numerical = confirm_least_value(
+            question_of(problem), form.value, form.choice, leading=is_leading, provisos=form.provisos
+        )
     except DisagreementError as reason:
         raise UnconfirmedError(disagreement(reason)) from None
     return Check(CERTIFICATE, Status.HOLDS, Evidence.PROOF, form.argument), numerical
