@@ -66,7 +66,7 @@ def check_is_free_of_the_tuning(label: Source, bound: Source, vocabulary: Vocabu
     weights = [as_written.symbol(name) for part in formula.parts for name in _factors(part) & vocabulary.tuned]
     expression = formula.expression * sympy.Mul(*weights)
     by_name = {canonical_name(symbol.name): symbol for symbol in expression.free_symbols}
-    tuned = [by_name[name] for name in sorted(vocabulary.tuned & by_name.keys())]
+    tuned = [by_name[name] for name in sorted(vocabulary.tuned & by_name.keys() - {vocabulary._size})]
     known = declared(vocabulary) | mentions(bound)
     if not tuned or all(name in known or name in spelled(bound) for name in by_name):
         return

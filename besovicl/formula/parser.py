@@ -79,7 +79,8 @@ def remarks(text: str, chains: list[Chain]) -> list[Chain]:
         # As in 'for all t = 1, 2, ..., T' or 'for all m, n > 0'.
         is_listed = (has_dots or has_condition) and len(side.text) <= _LONGEST_LISTED and "+" not in side.text
         if side.text and not chain.links and not prose.opens_remark(chain.lead) and not is_listed:
-            raise Source(text).refusal(chain.position, "Expected one formula. Decimals use a point.")
+            message = f"'{chain.lead} ...' is not read. Give one formula, without it." if chain.lead else ""
+            raise Source(text).refusal(chain.position, message or "Expected one formula. Decimals use a point.")
         has_condition = has_condition or prose.opens_remark(chain.lead)
     return chains
 

@@ -49,6 +49,7 @@ _LETTER = re.compile(
     r"|\\(?:math[a-z]+|text[a-z]*|operatorname|label|tag)\s*\{[^{}]*\}|\\[A-Za-z]+|([A-Za-z])"
 )
 _READ_ALIKE = ({"", "sf", "tt"}, {"scr", "cal"})
+_EVENT = re.compile(r"[<>≤≥]|\\[lg]eq?(?![A-Za-z])")
 _PROBABILITY = re.compile(r"\\Pr|\\math(?:bb|bf|rm)\{(?:P|Pr|Prob)\}|Pr?")
 
 
@@ -107,6 +108,31 @@ def _event_of(chain: Chain, vocabulary: Vocabulary) -> Chain | None:
     message = f"{shown} is taken as the bound, which holds with the stated probability."
     vocabulary.readings.append(Reading("chain", shown, message))
     return dataclasses.replace(event, links=(dataclasses.replace(event.links[0], sign="<="),))
+
+
+def _with_accuracy_last(chain: Chain, vocabulary: Vocabulary) -> Chain:
+    """For a sample size, ε ≥ bound as bound ≤ ε."""
+    link, *others = chain.links or (None,)
+    if not vocabulary._size or not link or others or not link.sign.startswith(">") or tuned_in(link.left, vocabulary):
+        return chain
+    if not variable(link.left, vocabulary.shrinking | {"epsilon"}):
+        return chain
+    turned = dataclasses.replace(link, left=link.right, sign=link.sign.replace(">", "<"), right=link.left)
+    return of_links(chain, turned)
+
+
+def _note_tail(main: Chain, index: int, vocabulary: Vocabulary) -> None:
+    """In P(R > 1/√n) ≤ 1/n, either formula may be the one that is asked about."""
+    first = main.sides[0]
+    if (
+        index
+        and _PROBABILITY.match(first.text)
+        and _EVENT.search(first.text)
+        and mentions(first) & declared(vocabulary)
+    ):
+        shown = spelled(main.sides[index])
+        message = f"The probability {shown} is taken as the bound. For the threshold inside it, give that alone."
+        vocabulary.readings.append(Reading("chain", shown, message))
 
 
 def _is_plain_sum(expression: Expr, *, is_first: bool) -> bool:
@@ -271,7 +297,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     place = chains.index(main)
     before, after = (distributed(group, vocabulary) for group in (chains[:place], chains[place + 1 :]))
     others = remarks(text, before + after)
-    main = with_orders_as_equations(_event_of(main, vocabulary) or main)
+    main = with_orders_as_equations(_event_of(main, vocabulary) or _with_accuracy_last(main, vocabulary))
     on_signs = [statement for link in main.links for statement in distributed(marks.statements_on(link), vocabulary)]
     beside = with_definitions_taken([before, after, on_signs], _names_to_define(main, chains, vocabulary), vocabulary)
     index, bound = _bound(main, vocabulary)
@@ -284,6 +310,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
         vocabulary.labels = main.sides[: index + 1]
         labels.check_is_not_on_both_sides(main.sides[0], bound, vocabulary)
         labels.check_is_free_of_the_tuning(main.sides[0], main.sides[index], vocabulary)
+    _note_tail(main, index, vocabulary)
     labels.check_captions(text, bound, vocabulary)
     claim, sign = _claim(main, index, vocabulary)
     _check_is_no_argmin(main, index, claim)
@@ -300,6 +327,9 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     if said := next(filter(prose.ignores_logs, phrases), ""):
         bound = dataclasses.replace(bound, soft=True, exact=False)
         vocabulary.readings.append(Reading("soft", said, f"Because of '{said}', the chain holds up to logarithms."))
+    if sign and "~" not in sign and (said := next(filter(prose.ignores_constants, phrases), "")):
+        sign = f"{sign.strip('=')}~"
+        vocabulary.readings.append(Reading("chain", said, f"Because of '{said}', the chain holds up to a constant."))
     vocabulary.readings += [reading for link in main.links for reading in marks.of_link(link, vocabulary)]
     for side in main.sides[:index]:
         if not vocabulary.tuned and _is_formula(side, vocabulary):

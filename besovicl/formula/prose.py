@@ -13,12 +13,16 @@ OPENERS = frozenset([
     "setting", "since", "so", "subject", "such", "take", "taking", "then", "thus", "under", "uniformly", "using",
     "when", "whenever", "where", "which", "whp", "with", "yields", "gives", "unless", "except", "while", "but",
 ])  # fmt: skip
-_LINKING = frozenset(["is", "are", "be", "to", "equals"])
+# Words that are prose even when they stand alone in \text.
+_LONE_WORD = re.compile(r"is|are|be|to|equals|always|suffices|holds|fails|even|odd|large|small|[a-z]{5,}ly")
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
-_ALTERNATIVE = re.compile(r"(?i)\b(?:or|either|unless|except|not|neither|nor|outside|fails?|even if|in particular)\b")
+_ALTERNATIVE = re.compile(
+    r"(?i)\b(?:or|either|unless|except|not|neither|nor|outside|fails?|violated|false|even if|in particular)\b"
+)
 _DENIAL = r"\b(?:not?|but|without|including|keeping)\b"
 _IGNORES_LOGS = re.compile(rf"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)(?:(?!{_DENIAL}).)*log")
-_ITERATED_LOGS = re.compile(r"(?i)(?:iterated|doubl[ey]|log)[- ]*log")
+_COUNTED_LOGS = re.compile(r"(?i)(?:iterated|doubl[ey]|log|single|\bone|\btwo|\bnot up to)[- ]*log")
+_IGNORES_CONSTANTS = re.compile(r"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)[a-z ]*constant")
 _MARK = "\\text{"
 
 
@@ -55,9 +59,13 @@ def is_alternative(text: str) -> bool:
 def ignores_logs(text: str) -> bool:
     """Whether these words leave the powers of logarithms open, as 'up to log factors' does."""
     is_said = bool(_IGNORES_LOGS.search(text))
-    if is_said and _ITERATED_LOGS.search(text):
+    if is_said and _COUNTED_LOGS.search(text):
         raise InputError(f"'{text}' is not read. Write the factor out, as in log(log(n))^2.")
     return is_said
+
+
+def ignores_constants(text: str) -> bool:
+    return bool(_IGNORES_CONSTANTS.search(text)) and not is_alternative(text)
 
 
 def qualifies(text: str) -> bool:
@@ -69,7 +77,7 @@ def is_prose(text: str, *, in_text_mode: bool) -> bool:
     name = text.replace(" ", "")
     if name in FUNCTIONS or name in ("argmin", "argmax", "limsup", "liminf"):
         return False
-    return opens_remark(text) or (in_text_mode and (" " in text or text in _LINKING))
+    return opens_remark(text) or (in_text_mode and (" " in text or bool(_LONE_WORD.fullmatch(text))))
 
 
 def bare_remark(text: str) -> int:

@@ -44,6 +44,8 @@ _COMPARISON = re.compile(
 )
 _VALUE = re.compile(r"(?i)\b(?:is|be|being|to|like|as|equals?|(?:grow|scal|decay|behav|depend)\w*)\b")
 _INDEPENDENCE = re.compile(r"(?i)\b(?:independent|not|free of|regardless)\b")
+_DENIAL = re.compile(r"(?i)(?:(?:is|are|does|do) )?(?:not|fails?|violated|false)\b")
+_EXISTENCE = re.compile(r"(?i)\b(?:some|exists?|sufficiently|enough|suitabl[ey]|appropriate(?:ly)?|small|large)\b")
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
 _SET = re.compile(r"\\\{|[\[(].*,")
@@ -309,6 +311,23 @@ def _check_no_relation_is_in_words(remarks: Remarks, vocabulary: Vocabulary) -> 
             raise InputError(f"'{_shown(subject)} {_shown(rest)}' is not read. Write the relation with its sign.")
 
 
+def _check_nothing_is_denied(remarks: Remarks) -> None:
+    """The denial in 'if h ≤ 1 does not hold' comes after its statement."""
+    for remark, after in itertools.pairwise(remarks.statements):
+        if remark.links and not after.sides[0].text and _DENIAL.match(after.lead) and _names(remark) & remarks.known:
+            raise InputError(f"'{_shown(remark)} {after.lead}' is not read. State the relation that does hold.")
+
+
+def _chosen(remarks: Remarks) -> set[str]:
+    """The names that the text may choose, as in 'for some c > 0' and 'for δ small enough'."""
+    found: set[str] = set()
+    for remark, after in itertools.zip_longest(remarks.statements, remarks.statements[1:]):
+        words_after = after.lead if after and not after.sides[0].text else ""
+        if _EXISTENCE.search(f"{remark.lead} {words_after}"):
+            found |= _names(remark)
+    return found
+
+
 def _stated_choice(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> dict[str, Source]:
     written = whole_name(remark.sides[0])
     if not written or not remark.links or _CONSTRAINT.search(remark.lead):
@@ -346,6 +365,8 @@ def tuning_and_conditions(
     choice: dict[str, Source] = {}
     relations: list[Relation] = []
     _check_no_relation_is_in_words(remarks, vocabulary)
+    _check_nothing_is_denied(remarks)
+    vocabulary._chosen |= _chosen(remarks)
     for remark in remarks.statements:
         shown, is_whole = _shown(remark), remark not in remarks.listed
         relations += _whole_numbers(remark, vocabulary)

@@ -200,6 +200,23 @@ def _without_supposed_values(problem: Problem, result: ClaimResult) -> ClaimResu
     return withdrawn(result, detail)
 
 
+def _for_some_value(problem: Problem, result: ClaimResult, *, exact: bool) -> ClaimResult:
+    """A claim 'for some c' or 'for c small enough' is not refuted by one value of c."""
+    if result.verdict is not Verdict.DOES_NOT_FOLLOW:
+        return result
+    conditions = sympy.Tuple(*(case.condition for case in result.cases if case.verdict is not result.verdict))
+    deciding = sympy.Tuple(result.bound, result.claim) if exact else conditions
+    chosen = problem.vocabulary()._chosen
+    for symbol in sorted(deciding.free_symbols - problem.variables, key=str):
+        if canonical_name(symbol.name) in chosen:
+            cases = " ".join(
+                f"If {format_rate(case.condition)}: {case.verdict}." for case in result.cases if conditions
+            )
+            detail = f"The text may choose {symbol}. Assume its range. For all {symbol}: {cases or result.detail}"
+            return withdrawn(result, detail)
+    return result
+
+
 def _for_the_whole_range(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
     """A proof for 0 < a < 1 does not show a claim for -1 < a < 1. Nor is a negative tuning ruled out by it."""
     speaks_of_all_tunings = claimed.is_lower == (result.verdict in HOLDS)
@@ -303,7 +320,8 @@ def referee(
     result = _without_supposed_growth(problem, _judged(narrowed, claimed, refusal, exact))
     result = _from_below(problem, claimed, _without_supposed_values(narrowed, result), exact)
     result = _at_size(narrowed, _for_the_whole_range(narrowed, claimed, result), sizes)
-    result = _under_weakened_facts(narrowed, result, exact=exact or claimed.is_leading or claimed.main != 0)
+    has_constant = exact or claimed.is_leading or claimed.main != 0
+    result = _for_some_value(narrowed, _under_weakened_facts(narrowed, result, exact=has_constant), exact=has_constant)
     result = result if claim is None else _after_an_order_sign(problem, result)
     result = result if _is_a_plain_order(problem, claimed, exact=exact) else with_other_cases_open(result)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result

@@ -64,7 +64,7 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
         shrink=declared,
         macros=macros,
         assume=[*listed(request.assume), *(f"{item} > 0" for item in idle)],
-    ).read()
+    ).read(size=name)
     problem, wanted = with_target(problem, request.bound, target)
     size, accuracy = problem.tune[0], wanted.expression
     used = accuracy.free_symbols.union(problem.bound.free_symbols, *(item.symbols for item in problem.subject_to))

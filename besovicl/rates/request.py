@@ -36,9 +36,9 @@ class Request:
     define: Items
     macros: str | Macros | None
 
-    def read(self) -> Problem:
+    def read(self, size: str | None = None) -> Problem:
         options = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        return read_problem(**options)
+        return read_problem(**options, size=size)
 
     def read_at_any_size(self) -> tuple[Problem, InputError | None]:
         """The problem, even if nothing in it grows, as a closed form allows. Then the usual refusal comes with it."""

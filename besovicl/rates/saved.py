@@ -158,7 +158,9 @@ def _small_check(document: Document) -> Iterator[Check]:
     paths = [sample_courses(question, item.condition, [item.rate, *item.choice.values()]) for item in answers]
     if not all(paths):  # Under an assumption such as n <= 1, every rate would have a proof.
         raise UnprovedError("no way was found for the variables to grow within the assumptions")
-    detail = "The tuning and the weights were checked exactly, for all parameters, without the rate engine."
+    detail = (
+        "The tuning and the weights were checked exactly, for all parameters in its cases, without the rate engine."
+    )
     yield Check(_SMALL, Status.HOLDS, Evidence.PROOF, detail)
     witness = Witness()
     try:

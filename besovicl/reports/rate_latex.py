@@ -93,7 +93,8 @@ def _case(write: _Writer, case: Case, result: RateResult) -> Iterator[str]:
     if case.rate is None:
         yield f"{opening} rate was not determined."
     elif result.goal:
-        yield f"{opening} bound reaches {write.inline(result.goal.target)}"
+        multiple = "a constant multiple of " if case.choice else ""  # A tuning is only an order.
+        yield f"{opening} bound reaches {multiple}{write.inline(result.goal.target)}"
         yield from ["with the tuning", write.tuning(case.choice)] if case.choice else []
         yield from ("once", _displayed(rf"{write.source(result.goal.variable)} \gtrsim {write.source(case.rate)}", ","))
         yield "and a smaller order may suffice." if result.upper_bound_only else "and no smaller order suffices."

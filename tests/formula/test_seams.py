@@ -65,3 +65,47 @@ def test_a_constant_is_not_confirmed_between_the_steps_of_a_grid(steps):
     result = check_claim(rf"h + \frac1{{nh}} \le 2/\sqrt n, \quad {steps}", tune="h", exact=True)
     assert result.verdict == "inconclusive"
     assert any("to steps" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        (r"n^{-1/3} \text{ for sufficiently small } \delta > 0", "inconclusive"),
+        (r"n^{-1/3} \text{ for } \delta \text{ small enough}", "inconclusive"),
+        (r"n^{-1/3}, \quad \exists \delta > 0", "inconclusive"),
+        (r"n^{-1/3} \text{ for } \delta > 0", "does-not-follow"),
+        (r"n^{-2/3} \text{ for some } \delta > 0", "does-not-follow"),
+    ],
+)
+def test_one_value_does_not_refute_a_claim_for_some_value(claim, verdict):
+    assert check_claim(rf"h + \frac{{n^\delta}}{{nh}} \lesssim {claim}", tune="h").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"\text{if } h \le 1/n \text{ does not hold}",
+        r"\text{if } h \le 1/n \text{ fails}",
+        r"\text{up to a single log factor}",
+        r"\text{up to a factor of } 2",
+    ],
+)
+def test_words_that_change_the_statement_are_refused(words):
+    with pytest.raises(InputError, match="is not read"):
+        check_claim(rf"{BOUND} \lesssim n^{{-2/3}} \quad {words}", tune="h")
+
+
+@pytest.mark.parametrize(("words", "verdict"), [("eventually", "does-not-follow"), ("up to constants", "optimal")])
+def test_words_after_a_claim_with_its_constant(words, verdict):
+    text = rf"h + \frac1{{nh}} \le \frac1{{\sqrt n}} \text{{ {words}}}"
+    assert check_claim(text, tune="h", exact=True).verdict == verdict
+
+
+def test_a_tail_that_is_taken_for_the_bound_is_listed():
+    result = optimize_rate(r"P(R > \sqrt{\log(n)/n}) \le 2/n^2")
+    assert any("For the threshold inside it" in reading for reading in result.readings)
+
+
+@pytest.mark.parametrize("text", [r"\epsilon \ge 1/\sqrt n", r"\frac1n \|X\beta\|^2 \le 1/\sqrt n"])
+def test_a_size_with_the_accuracy_first_or_the_size_in_the_label(text):
+    assert format_rate(sample_complexity(text).rate) == "1/epsilon^2"

@@ -47,7 +47,7 @@ def test_a_floor_in_a_relation_is_stated():
 
 
 def test_a_pole_at_the_edge_of_the_sizes_is_not_blamed_on_the_input():
-    with pytest.raises(InputError, match="pole at a tuning that was tried"):
+    with pytest.raises(InputError, match="the search met a pole"):
         sample_complexity("exp(2/log(n)) - 1")
 
 

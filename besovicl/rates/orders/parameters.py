@@ -136,7 +136,7 @@ class Parameters:
     def exponent(self, expression: Expr) -> Exponent:
         """A constant expression as an exponent, with each min, max and abs resolved."""
         if expression in (sympy.nan, sympy.zoo):
-            raise InputError("The formula has a pole at a tuning that was tried.")
+            raise InputError("No answer was proved: the search met a pole, as 1/log(N) has at N = 1.")
         if expression.is_Add:
             return sum(map(self.exponent, expression.args), ZERO)
         if expression.is_Mul:
