@@ -11,16 +11,18 @@ from besovicl.formula import spans
 from besovicl.formula.commands import RELATIONS
 from besovicl.formula.links import declared
 from besovicl.formula.names import canonical_name
-from besovicl.formula.opaque import operand_start
+from besovicl.formula.opaque import operand_start, whole_name
 from besovicl.formula.parser import mentions, read_formula
 from besovicl.formula.results import Formula, Part, Reading
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
-from besovicl.formula.symbols import name_at
+from besovicl.formula.symbols import name_at, occurrences
 from besovicl.formula.vocabulary import Vocabulary
 
 _BRACE = re.compile(r"\\(?:under|over)brac(?:e|ket)\s*(?=\{)")
 _CAPTION = re.compile(r"\s*(?:\\limits)?\s*[_^]\s*(?=\{)")
+_WHOLE_POWER = re.compile(r"\^\{?[2-9]\}?$")
+_AVERAGES = ("expectation", "norm", "inner product", "sum")
 _BARE_WORDS = re.compile(r"[A-Za-z ]{3,}")
 
 
@@ -32,6 +34,10 @@ def is_one_sided(expression: Expr, tuned: list[Expr]) -> bool:
         if len(terms) > 1 or base != symbol or exponent.has(symbol):
             return False
     return True
+
+
+def is_a_power_of_a_name(side: Source) -> bool:
+    return whole_name(side.part(_WHOLE_POWER.sub("", side.text))) is not None
 
 
 def check_is_not_on_both_sides(label: Source, bound: Formula, vocabulary: Vocabulary) -> None:
@@ -68,11 +74,15 @@ def check_is_free_of_the_tuning(label: Source, bound: Source, vocabulary: Vocabu
     by_name = {canonical_name(symbol.name): symbol for symbol in expression.free_symbols}
     tuned = [by_name[name] for name in sorted(vocabulary.tuned & by_name.keys() - {vocabulary._size})]
     known = declared(vocabulary) | mentions(bound)
-    if not tuned or all(name in known or name in spelled(bound) for name in by_name):
+    inside = (
+        name.key for part in formula.parts if part.kind in _AVERAGES for name in occurrences(label.part(part.text))
+    )
+    held = [*map(str, tuned), *(name for name in inside if name in vocabulary.tuned - {vocabulary._size})]
+    if not held or all(name in known or name in spelled(bound) for name in by_name):
         return
-    opening = f"{spelled(label)}, before the bound, holds the tuned {tuned[0]} too."
+    opening = f"{spelled(label)}, before the bound, holds the tuned {held[0]} too."
     is_a_multiple = expression.is_Mul and all(part.mentions.isdisjoint(vocabulary.tuned) for part in formula.parts)
-    if is_a_multiple or is_one_sided(expression, tuned):
+    if tuned and (is_a_multiple or is_one_sided(expression, tuned)):
         raise InputError(f"{opening} Move that to the right side, or give the bound alone to tune only the bound.")
     vocabulary.readings.append(Reading("chain", spelled(label), f"{opening} The tuning is best for the bound alone."))
 

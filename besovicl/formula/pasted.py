@@ -90,8 +90,8 @@ def _main(chains: list[Chain], vocabulary: Vocabulary) -> Chain:
     return max([chain for chain in chains if not _defines(chain, chains, vocabulary)] or chains, key=merit)
 
 
-def _event_of(chain: Chain, vocabulary: Vocabulary) -> Chain | None:
-    """The chain R ≤ bound, from P(R > bound) ≤ δ or from P(R ≤ bound) ≥ 1 - δ."""
+def _event_of(chain: Chain, vocabulary: Vocabulary) -> tuple[Chain, list[Chain]] | None:
+    """The chain R ≤ bound, from P(R > bound) ≤ δ or P(R ≤ bound) ≥ 1 - δ; and what is said in it or of δ."""
     head = _PROBABILITY.match(chain.sides[0].text)
     if not head or not chain.links or any(tuned_in(side, vocabulary) for side in chain.sides[1:]):
         return None
@@ -99,7 +99,7 @@ def _event_of(chain: Chain, vocabulary: Vocabulary) -> Chain | None:
     bracket = source.text[spans.after_space(source.text, spans.scripts_end(source.text, head.end())) :]
     if spans.inside(bracket) == bracket:
         return None
-    *_, event = split_chains(spans.inside(bracket), latex=source.latex)
+    *inner, event = split_chains(spans.inside(bracket), latex=source.latex)
     if len(event.links) != 1 or not tuned_in(event.sides[1], vocabulary):
         return None
     if {DIRECTIONS.get(link.sign, "=")[0] for link in (chain.links[0], event.links[0])} != {"<", ">"}:
@@ -107,7 +107,9 @@ def _event_of(chain: Chain, vocabulary: Vocabulary) -> Chain | None:
     shown = spelled(event.sides[1])
     message = f"{shown} is taken as the bound, which holds with the stated probability."
     vocabulary.readings.append(Reading("chain", shown, message))
-    return dataclasses.replace(event, links=(dataclasses.replace(event.links[0], sign="<="),))
+    level = [dataclasses.replace(of_links(chain, *chain.links[1:]), lead="with")] if chain.links[1:] else []
+    said = [*(statement for statement in inner if statement.links), *level]
+    return dataclasses.replace(event, links=(dataclasses.replace(event.links[0], sign="<="),)), said
 
 
 def _with_accuracy_last(chain: Chain, vocabulary: Vocabulary) -> Chain:
@@ -296,8 +298,9 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     main = _main(chains, vocabulary)
     place = chains.index(main)
     before, after = (distributed(group, vocabulary) for group in (chains[:place], chains[place + 1 :]))
+    main, around_event = _event_of(main, vocabulary) or (_with_accuracy_last(main, vocabulary), [])
+    main, after = with_orders_as_equations(main), [*distributed(around_event, vocabulary), *after]
     others = remarks(text, before + after)
-    main = with_orders_as_equations(_event_of(main, vocabulary) or _with_accuracy_last(main, vocabulary))
     on_signs = [statement for link in main.links for statement in distributed(marks.statements_on(link), vocabulary)]
     beside = with_definitions_taken([before, after, on_signs], _names_to_define(main, chains, vocabulary), vocabulary)
     index, bound = _bound(main, vocabulary)
@@ -306,8 +309,11 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
             raise Source(text).refusal(link.position, "Expected an upper bound, such as 'R <= 1/N + N/n'.")
     if bound.order == "Omega":
         raise InputError("Ω(...) is a lower bound, and only an upper bound is tuned. If both hold, write Θ(...).")
+    if names := (*main.sides[:index], *filter(labels.is_a_power_of_a_name, main.sides[index + 1 :])):
+        vocabulary.labels = (*names, main.sides[index])
+    if any(variable(side, vocabulary.tuned) for side in main.sides[1:index]):
+        raise InputError("The chain limits a tuned variable before the bound. Give that limit as a remark after it.")
     if index:
-        vocabulary.labels = main.sides[: index + 1]
         labels.check_is_not_on_both_sides(main.sides[0], bound, vocabulary)
         labels.check_is_free_of_the_tuning(main.sides[0], main.sides[index], vocabulary)
     _note_tail(main, index, vocabulary)

@@ -17,12 +17,16 @@ OPENERS = frozenset([
 _LONE_WORD = re.compile(r"is|are|be|to|equals|always|suffices|holds|fails|even|odd|large|small|[a-z]{5,}ly")
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
 _ALTERNATIVE = re.compile(
-    r"(?i)\b(?:or|either|unless|except|not|neither|nor|outside|fails?|violated|false|even if|in particular)\b"
+    r"(?i)\b(?:or|either|unless|except|not|neither|nor|never|no|avoid\w*|outside"
+    r"|fails?|violated|false|even if|in particular)\b"
 )
 _DENIAL = r"\b(?:not?|but|without|including|keeping)\b"
 _IGNORES_LOGS = re.compile(rf"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)(?:(?!{_DENIAL}).)*log")
 _COUNTED_LOGS = re.compile(r"(?i)(?:iterated|doubl[ey]|log|single|\bone|\btwo|\bnot up to)[- ]*log")
-_IGNORES_CONSTANTS = re.compile(r"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)[a-z ]*constant")
+_IGNORES_CONSTANTS = re.compile(
+    r"(?i)\b(?:(?:up to|ignor|omit|hid|modulo|suppress|neglect)[a-z ]*(?:constant|factor of)"
+    r"|(?:leading|first)[- ]order)"
+)
 _MARK = "\\text{"
 
 

@@ -36,7 +36,9 @@ _CONSTRAINT = re.compile(r"(?i)\b(?:subject to|such that|s\.t)")
 _CONDITION = re.compile(r"(?i)\b(?:for|forall|if|when|whenever|provided|where|with|assuming|given|as long as)\b")
 _PREMISE = re.compile(r"(?i)\b(?:under|since|because|as|using|assume|suppose|regime|while|but|over)\b")
 _CHOOSING = re.compile(r"(?i)\b(?:choose|choosing|take|taking|set|setting|let|letting|pick|picking)\b")
-_QUANTIFIER = re.compile(r"(?i)\b(?:all|any|every|each|forall|uniformly)\b")
+_QUANTIFIER = re.compile(
+    r"(?i)\b(?:all|any|every|each|forall|uniformly|arbitrary|simultaneously|whatever|regardless)\b"
+)
 _INTEGER = re.compile(r"(?i)\b(?:integers?|natural numbers?|whole numbers?)\b")
 _CONSEQUENCE = re.compile(r"(?i)\b(?:implies|so(?! long)|then|thus|hence|therefore|gives|yields)\b")
 _COMPARISON = re.compile(
@@ -382,6 +384,8 @@ def tuning_and_conditions(
         else:
             _check_can_be_left_out(remark, remarks.known, vocabulary)
             _check_limits_no_helper(remark, remarks, vocabulary)
+            if (remark.links or _INTEGER.search(remark.lead)) and not _CONSEQUENCE.search(remark.lead):
+                vocabulary._chosen |= mentions(remark.sides[0])
             if remark.links and remark.links[0].sign in EQUALITIES and _names(remark) & declared(vocabulary):
                 vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))

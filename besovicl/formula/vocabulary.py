@@ -100,7 +100,7 @@ class Vocabulary:
         self.readings: list[Reading] = []
         self.integers: set[str] = set()
         self._on_grids: dict[str, frozenset[str]] = {}
-        self._chosen: set[str] = set()  # Constants of which the text says 'for some'.
+        self._chosen: set[str] = set()  # Constants that the text chooses, or restricts in a way that is not used.
         self._size: str | None = None  # The tuned variable that is a sample size, if one is solved for.
         self.signed: set[str] = set()
         self.undefined: set[str] = set()

@@ -109,3 +109,45 @@ def test_a_tail_that_is_taken_for_the_bound_is_listed():
 @pytest.mark.parametrize("text", [r"\epsilon \ge 1/\sqrt n", r"\frac1n \|X\beta\|^2 \le 1/\sqrt n"])
 def test_a_size_with_the_accuracy_first_or_the_size_in_the_label(text):
     assert format_rate(sample_complexity(text).rate) == "1/epsilon^2"
+
+
+@pytest.mark.parametrize(
+    ("text", "rate"),
+    [
+        (r"P(R > h + \frac{\log(1/\delta)}{nh}) \le \delta = 1/n", "sqrt(log(n)/n)"),
+        (r"P(\forall h \ge n^{-1/4}: R \le h + \frac1{nh}) \ge 1 - \delta", "n^(-1/4)"),
+        (r"P(\exists h \in [n^{-1/4}, 1]: R > h + \frac1{nh}) \le \delta", "n^(-1/4)"),
+    ],
+)
+def test_what_is_said_in_a_probability_or_of_its_level_counts(text, rate):
+    assert format_rate(optimize_rate(text, tune="h").rate) == rate
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (r"P(R > h + \frac t{nh}) \le e^{-t} = 1/n", {}, "stops a variable"),
+        (r"n^{-1/4} \le h \le h + \frac1{nh}", {}, "limits a tuned variable"),
+        (r"h + \frac1{nh} =: r^2", {"claim": r"r \lesssim n^{-1/2}"}, "not the bound or a name"),
+        (r"h + \frac1{nh} \lesssim n^{-1/2} \text{ for arbitrary } h \le 1", {}, "for all h"),
+        (r"h + \frac1{nh} \lesssim n^{-1/2} \text{ for no } h \le 1", {}, "is not read"),
+        (r"h^s + \frac1{nh} \lesssim n^{-1/2}", {"at": {"s": "oo"}}, "must be finite"),
+    ],
+)
+def test_a_statement_that_would_be_lost_is_refused(text, options, message):
+    with pytest.raises(InputError, match=message):
+        check_claim(text, tune="h", **({"claim": "1"} if "\\lesssim" not in text else {}) | options)
+
+
+def test_a_range_that_is_left_out_refutes_nothing():
+    text = r"h^s + \frac1{nh} \lesssim n^{-1/2} \text{ whenever } s \in \{1, 2, 3\}"
+    assert check_claim(text, tune="h").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("label", "claim", "reading"),
+    [(r"\mathrm{MSE}", r"\mathrm{RMSE} \lesssim 1", "same as MSE"), (r"\mathbb E[h R]", "1", "for the bound alone")],
+)
+def test_a_doubtful_left_side_is_listed(label, claim, reading):
+    result = check_claim(rf"{label} \le {BOUND}", tune="h", claim=claim)
+    assert any(reading in line for line in result.readings)

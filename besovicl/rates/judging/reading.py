@@ -108,6 +108,15 @@ def _is_another_label(label: Source, problem: Problem) -> bool:
     return _is_scaled(label, problem) or not mentions(label).isdisjoint(names)
 
 
+def _label_taken_for_the_bound(problem: Problem, claim: object) -> list[Reading]:
+    """After MSE ≤ bound, a claim about RMSE is judged as one about MSE."""
+    labels = list(map(spelled, problem.vocabulary().labels))
+    chain = split_chains(claim, problem.vocabulary().macros)[0] if isinstance(claim, str) else None
+    if not labels or chain is None or not chain.links or (shown := spelled(chain.sides[0])) in ("", *labels):
+        return []
+    return [Reading("chain", shown, f"{shown} in the claim is taken to be the same as {labels[0]}.")]
+
+
 def _is_scaled(label: Source, problem: Problem) -> bool:
     """Whether a label is a formula in the variables, as nR is, other than the bound itself."""
     with contextlib.suppress(InputError):
@@ -325,6 +334,7 @@ def read_claimed(problem: Problem, claim: object, choice: object) -> Claimed:
     elif is_two_sided and len(tuning) < len(problem.tune) and not _is_minimum(problem):
         readings.append(Reading("order", "Θ", "No whole tuning is given, so Θ is judged at the best one."))
     readings += [MUCH_LESS] if sign in ("<<", ">>") else []
+    readings += _label_taken_for_the_bound(problem, claim)
     readings += _logs_taken_positive(problem, [expression, *tuning.values()])
     return Claimed(
         is_two_sided=is_two_sided,

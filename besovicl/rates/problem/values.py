@@ -9,11 +9,15 @@ from besovicl.formula import parse_bound, replace
 from besovicl.formula.printing import format_rate
 from besovicl.rates.problem.statement import Problem
 
+_INFINITY = ("oo", "inf", "infty", "infinity")
+
 
 def _check(problem: Problem, symbol: Expr, value: Expr) -> None:
     shown = format_rate(value)
     if symbol in problem.tune or value.free_symbols & set(problem.tune):
         raise InputError(f"{symbol} = {shown} involves a tuning variable. To judge a tuning, give it with a claim.")
+    if str(value) in _INFINITY:
+        raise InputError(f"{symbol} must be finite; got {shown}. To let it tend to infinity, name it in grow.")
     if value.is_negative or (value.is_zero and symbol.is_positive):
         raise InputError(f"{symbol} must be positive, unless assumed >= 0; got {shown}.")
     if symbol in value.free_symbols or (symbol not in problem.scales and not problem.is_constant(value)):
