@@ -14,6 +14,8 @@ from besovicl.checker.question import Question
 # Moderate values keep the constants of a bound small beside its logarithms. Odd fractions avoid coincidences.
 _MODERATE = tuple(map(sympy.Rational, ["2/7", "2/5", "3/5", "5/6", "6/5", "10/7", "7/4", "7/3", "13/4", "9/2"]))
 _EXTREME = tuple(map(sympy.Rational, ["1/200", "1/20", "1/8", "19/20", "1", "21/20", "2", "7", "12", "40", "2000"]))
+# A tuning may have to be rescaled by the exponential of such a factor, and no repair goes beyond exp(300).
+_FACTORS = tuple(map(sympy.Rational, ["1/200", "1/20", "1/8", "19/20", "1", "21/20", "2", "12", "200"]))
 _TRIALS_PER_ROUND = 150
 _INDISTINCT = 1e-25
 _EVALUATOR = Evaluator().with_precisions((128,))
@@ -145,7 +147,7 @@ def extreme_values(question: Question, condition: Expr, values: Point) -> Iterat
     exact = [limit for limit in question.subject_to if "~" not in limit.sign]
     factors = set().union(*(limit.symbols for limit in exact)) & values.keys() - question.in_exponents
     wishes = [wish for wish in _meant_positive(question) if _meets(wish, values)]
-    for pool in (sorted(_EXTREME), sorted(_EXTREME, reverse=True)) if factors else ():
+    for pool in (_FACTORS, _FACTORS[::-1]) if factors else ():
         moved = values
         for symbol in sorted(factors, key=str):
             trials = ({**moved, symbol: value} for value in pool)

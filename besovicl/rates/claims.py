@@ -12,23 +12,22 @@ from besovicl.formula import Macros, Polylog, canonical_name, mentions, replace,
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.chernoff import POLE
 from besovicl.rates.exact.optimum import PROVISO
+from besovicl.rates.judging import withdrawals
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
 from besovicl.rates.judging.orders import judge_order, unjudged, with_other_cases_open, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
-from besovicl.rates.problem.statement import Items, Problem, constant_sets_a_power, exponents_of
+from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
-from besovicl.rates.records import Constants
 from besovicl.rates.referee.judgement import BY_A_CONSTANT, HOLDS, Verdict
 from besovicl.rates.remainder import judge_remainder
 from besovicl.rates.request import UP_TO_LOGS, Request, listed, sentences
 from besovicl.rates.results.claim import ClaimResult
-from besovicl.rates.results.lines import relation_text, roles
+from besovicl.rates.results.lines import roles
 
 CONSTANTS_IGNORED = "Constant factors were ignored. To judge them too, use --exact (exact=True)."
-_OF_ANY_SIZE = ("norm", "cardinality", "variance")
 
 
 def _excess_note(problem: Problem, claimed: Claimed, rate: Expr) -> str | None:
@@ -170,90 +169,6 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
     return judge_value(problem, claimed, best, result)
 
 
-def _without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResult:
-    """An opaque part that holds n may grow at any speed in a proof. To show a gap, it may not be supposed to."""
-    names = {reading.text for reading in problem.readings if reading.kind == "growing"}
-    opaque = {problem.vocabulary().symbol(name) for name in names}
-    if result.verdict not in (Verdict.DOES_NOT_FOLLOW, Verdict.LOOSE) or not opaque:
-        return result
-    if result.rate is not None and not result.choice and not sympy.powsimp(result.rate / result.claim).has(*opaque):
-        return result
-    listed = " and ".join(sorted(names))
-    opening = "The claim follows. Whether it is loose" if result.verdict is Verdict.LOOSE else "The claim"
-    detail = f"{opening} depends on how {listed} grows. Give its order with define. If it is free: {result.detail}"
-    return withdrawn(result, detail)
-
-
-def _without_supposed_values(problem: Problem, result: ClaimResult) -> ClaimResult:
-    """A norm may have any size. A counterexample may not rest on a value of Γ(3), p! or a probability."""
-    if result.counterexample is None:
-        return result
-    stated = sympy.Tuple(result.bound, result.claim)
-    if result.counterexample.base is not None:  # Then the value of a constant counts only in an exponent.
-        stated = exponents_of(*stated)
-    parts = problem.vocabulary().parts.values()
-    fixed = [part.symbol for part in parts if part.kind not in _OF_ANY_SIZE and problem.is_constant(part.symbol)]
-    name = next(filter(stated.has, fixed), None)
-    if name is None:
-        return result
-    detail = f"The claim depends on the value of {name}. Give it with define. If it is free: {result.detail}"
-    return withdrawn(result, detail)
-
-
-def _for_some_value(problem: Problem, result: ClaimResult, *, exact: bool) -> ClaimResult:
-    """A claim 'for some c' or 'for c small enough' is not refuted by one value of c."""
-    if result.verdict is not Verdict.DOES_NOT_FOLLOW:
-        return result
-    conditions = sympy.Tuple(*(case.condition for case in result.cases if case.verdict is not result.verdict))
-    deciding = sympy.Tuple(result.bound, result.claim) if exact else conditions
-    chosen = problem.vocabulary()._chosen
-    for symbol in sorted(deciding.free_symbols - problem.variables, key=str):
-        if canonical_name(symbol.name) in chosen:
-            cases = " ".join(
-                f"If {format_rate(case.condition)}: {case.verdict}." for case in result.cases if conditions
-            )
-            detail = f"The text may choose {symbol}. Assume its range. For all {symbol}: {cases or result.detail}"
-            return withdrawn(result, detail)
-    return result
-
-
-def _for_the_whole_range(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
-    """A proof for 0 < a < 1 does not show a claim for -1 < a < 1. Nor is a negative tuning ruled out by it."""
-    speaks_of_all_tunings = claimed.is_lower == (result.verdict in HOLDS)
-    for name in (cut.symbol for cut in problem.cuts if cut.is_sure and cut.symbol in problem.symbols):
-        if name in problem.tune:
-            is_open = speaks_of_all_tunings and name not in claimed.tuning
-        else:
-            is_open = result.verdict in HOLDS
-        if is_open and result.verdict is not Verdict.INCONCLUSIVE:
-            detail = (
-                f"The text allows {name} <= 0, which was not judged. Assume '{name} > 0', or write {name} as a "
-                f"positive symbol less a number. For {name} > 0: {result.detail}"
-            )
-            return withdrawn(result, detail)
-    return result
-
-
-def _under_weakened_facts(problem: Problem, result: ClaimResult, *, exact: bool) -> ClaimResult:
-    """d/n → 1/2 is read as d ≍ n, so a counterexample may have d = n."""
-    for fact in problem.assume if result.verdict is Verdict.DOES_NOT_FOLLOW else ():
-        if fact.drops_constant and (exact or constant_sets_a_power(fact, problem, result.claim)):
-            detail = (
-                f"An assumption is read as {relation_text(fact)}, without its constant, which may count here. State "
-                f"it with <= or =. Under that reading: {result.detail}"
-            )
-            return withdrawn(result, detail)
-    return result
-
-
-def _after_an_order_sign(problem: Problem, result: ClaimResult) -> ClaimResult:
-    """R ≲ bound gives R no constant, whatever the least value of the bound is."""
-    if not problem.bounds_an_order or result.verdict not in HOLDS or result.constants is Constants.IGNORED:
-        return result
-    detail = f"The sign before the bound hides a constant. For the bound alone: {result.detail}"
-    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
-
-
 def _with_growth_hint(problem: Problem, result: ClaimResult) -> ClaimResult:
     """An optimum that does not fall is often owed to a variable that was left out of `grow`."""
     if result.verdict is not Verdict.DOES_NOT_FOLLOW or result.rate is None or not problem.is_constant(result.rate):
@@ -317,12 +232,14 @@ def referee(
         main=replace(claimed.main, values),
         tuning={symbol: replace(value, values) for symbol, value in claimed.tuning.items()},
     )
-    result = _without_supposed_growth(problem, _judged(narrowed, claimed, refusal, exact))
-    result = _from_below(problem, claimed, _without_supposed_values(narrowed, result), exact)
-    result = _at_size(narrowed, _for_the_whole_range(narrowed, claimed, result), sizes)
+    result = withdrawals.without_floors(narrowed, claimed, _judged(narrowed, claimed, refusal, exact))
+    result = withdrawals.without_supposed_growth(problem, result)
+    result = _from_below(problem, claimed, withdrawals.without_supposed_values(narrowed, result), exact)
+    result = _at_size(narrowed, withdrawals.for_the_whole_range(narrowed, claimed, result), sizes)
     has_constant = exact or claimed.is_leading or claimed.main != 0
-    result = _for_some_value(narrowed, _under_weakened_facts(narrowed, result, exact=has_constant), exact=has_constant)
-    result = result if claim is None else _after_an_order_sign(problem, result)
+    result = withdrawals.under_weakened_facts(narrowed, result, exact=has_constant)
+    result = withdrawals.for_some_value(narrowed, result, exact=has_constant)
+    result = result if claim is None else withdrawals.after_an_order_sign(problem, result)
     result = result if _is_a_plain_order(problem, claimed, exact=exact) else with_other_cases_open(result)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result
     variables = {"tuned": narrowed.tune, "growing": narrowed.grow, "shrinking": narrowed.shrink}

@@ -50,6 +50,8 @@ def _ends_in_exponents(problem: Problem, cases: list[Case], thresholds: tuple[Th
     rates = [rate for item in thresholds for rate in (item.below, item.above)]
     if thresholds and exponents_of(problem.bound, *rates).has(*problem.scales):
         notes.append("A variable is in an exponent, so within a constant factor of a threshold either term may lead.")
+    if problem.keep and thresholds:
+        notes.append("Thresholds and regimes do not follow the kept constants.")
     return tuple(notes)
 
 

@@ -76,3 +76,35 @@ def test_the_witness_tries_the_other_sign_of_a_logarithm():
     question = Question(h + 1 / (n * h), (h,), (n,), subject_to=(limit,))
     with pytest.raises(DisagreementError, match="has the other sign"):
         Witness().confirm_answer(Answer(sympy.true, n, {h: n}), sample_courses(question, sympy.true, []))
+
+
+@pytest.mark.parametrize(
+    ("bound", "tune", "limits", "verdict"),
+    [
+        ("log(x/y)^2 + x/n + 1/y", "x,y", [], "inconclusive"),
+        ("log(x/y) + x/n + 1/y", "x,y", ["x >= y"], "inconclusive"),
+        ("log(x/y) + x/n + 1/y", "x,y", ["x >= 2*y"], "does-not-follow"),
+        ("x*log(n/x)/n + 1/x", "x", ["x <= n"], "inconclusive"),
+        ("x*log(n/x)/n + 1/x", "x", ["x <= n/2"], "does-not-follow"),
+        ("x*log(x)/n + 1/x", "x", [], "does-not-follow"),
+    ],
+)
+def test_no_claim_is_refuted_that_holds_where_a_logarithm_is_zero(bound, tune, limits, verdict):
+    assert check_claim(bound, tune=tune, subject_to=limits, claim="1/sqrt(n)").verdict == verdict
+
+
+@pytest.mark.parametrize("argument", ["(1 + exp(h))/2", "exp(h) + h", "log2(2 + h)", "a + h"])
+def test_an_argument_that_is_one_at_zero_has_its_true_logarithm(argument):
+    try:
+        result = optimize_rate(f"log({argument}) + a/(n*h)", tune="h", assume="a >= 1").at(a=1)
+    except InputError as refusal:
+        assert "close to 1" in str(refusal)
+    else:
+        assert format_rate(result.rate) == "1/sqrt(n)"
+
+
+@pytest.mark.parametrize("option", ["assume", "subject_to"])
+def test_a_typed_logarithm_starts_no_cases(option):
+    limit = "n >= m*log(100/delta)" if option == "assume" else "h + 1/n >= m*log(100/delta)/n"
+    result = check_claim("h + 1/(n*h) + m/n", tune="h", grow="n,m", claim="1 + m/n", **{option: limit})
+    assert [case.condition for case in result.cases] == [True]

@@ -92,3 +92,10 @@ def test_a_factor_that_only_rises_at_first_refutes_nothing(bound, assume, claim)
 @pytest.mark.parametrize(("bound", "assume"), [("log(K)/n", "K >= 2"), ("1/((1 - K)*n)", "K < 1")])
 def test_an_unbounded_factor_refutes(bound, assume):
     assert check_claim(bound, keep="K", assume=assume, claim="1/n").verdict == "does-not-follow"
+
+
+def test_a_threshold_says_that_it_lacks_the_kept_constants():
+    assert (
+        "Thresholds and regimes do not follow the kept constants."
+        in optimize_rate("K/T + 1/n", grow="n,T", keep="K").notes
+    )

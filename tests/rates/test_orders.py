@@ -259,7 +259,7 @@ def test_the_floor_on_the_logarithm_of_a_quotient_is_stated():
 
 
 def test_a_sign_that_an_assumption_needs_is_stated():
-    result = optimize_rate("T/n", grow="n,T", assume=["log(a)*T <= n", "a >= 1"])
+    result = check_claim("T/n", grow="n,T", assume=["log(a)*T <= n", "a >= 1"], claim="1")
     assert "log(a) is taken to be positive." in result.notes
 
 

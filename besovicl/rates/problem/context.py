@@ -155,11 +155,12 @@ class Context(abc.ABC):
             return 1 if constant.is_positive else -1
         return self.parameters.sign(self.parameters.exponent(constant))
 
-    def settle_derived_logs(self, expression: Expr) -> None:
+    def settle_derived_log(self, log: Expr) -> None:
         """Only a typed logarithm is meant to be positive. One that solving brings in starts a case for each sign."""
-        for log in sorted(expression.atoms(sympy.log), key=str):
-            if self.problem.is_constant(log) and self.problem.typed_logs.isdisjoint([log.args[0], 1 / log.args[0]]):
-                self.true_sign(log)
+        if not isinstance(log, sympy.log) or not self.problem.is_constant(log):
+            return
+        if self.problem.typed_logs.isdisjoint([log.args[0], 1 / log.args[0]]):
+            self.true_sign(log)
 
     def _take_positive(self, constant: Expr) -> None:
         """Either of log(a) and log(1/a) may be meant to be positive, but not both."""
@@ -176,6 +177,8 @@ class Context(abc.ABC):
         """The sign of a constant factor, in which a logarithm such as log(1/delta) is meant to be positive."""
         if constant.is_positive or constant.is_negative:
             return self.true_sign(constant)
+        if isinstance(constant, sympy.exp):  # SymPy doubts this of exp(1/log(a)), and z3 takes many seconds.
+            return 1
         if constant.is_Mul:
             return math.prod(map(self.sign_of, constant.args))
         if constant.is_Pow:

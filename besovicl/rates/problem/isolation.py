@@ -106,7 +106,7 @@ def _undo_one_operation(context: Context, inner: Expr, other: Expr, symbol: Expr
     if exponent == 1 or true_sign(context, base) <= 0 or true_sign(context, other) <= 0:
         return None
     if exponent.has(symbol):
-        context.settle_derived_logs(sympy.log(other))
+        context.settle_derived_log(sympy.log(other, evaluate=False))
         return exponent * sympy.log(base), sympy.log(other), 1
     sign = true_sign(context, exponent)
     return (base, power(other, 1 / exponent), sign) if sign else None

@@ -13,7 +13,7 @@ from besovicl.rates.orders import forms
 from besovicl.rates.orders.exponents import UNIT, to_sympy
 from besovicl.rates.orders.forms import Form, single
 from besovicl.rates.orders.logarithms import log_of
-from besovicl.rates.orders.monomials import ONE, Monomial
+from besovicl.rates.orders.monomials import ONE, Atom, Kind, Monomial
 from besovicl.rates.problem.context import NOTHING, Context, Signed, outside_class
 
 _MAX_EXPANDED_POWER = 8
@@ -35,7 +35,7 @@ def signed_log(context: Context, argument: Expr, *, either_side: bool = False) -
     if () in form:
         raise outside_class(sympy.log(argument), "it is the logarithm of zero")
     _check_keeps_no_constant(context, argument, form)
-    stays_near_one = _is_of_order_one(context, argument, form)
+    stays_near_one = _is_of_order_one(context, argument, form) or _may_tend_to_one(context, argument)
     if stays_near_one or cancels_against_one(context, argument):
         if (found := true_log(context, argument)) is not None:
             return found
@@ -96,6 +96,21 @@ def _is_of_order_one(context: Context, argument: Expr, form: Form) -> bool:
     if scaling and not any(item.sign == "=" and item.symbols & scaling for item in context.problem.assume):
         return False
     return _is_large(context, form) and _is_bounded(context, form)
+
+
+def _may_tend_to_one(context: Context, argument: Expr) -> bool:
+    """Whether it is 1 where a tuned variable is 0, as (1 + e^h)/2 is, or at the edge a = 1 of a >= 1, as a + h is."""
+    if isinstance(argument, sympy.Max) or cancels_against_one(context, argument):
+        return False
+    may_be_small = (symbol for symbol in context.problem.tune if context.sides.get(Atom(Kind.TUNED, symbol), 0) <= 0)
+    for symbol in filter(argument.has, may_be_small):
+        gap = argument.subs(symbol, 0) - 1
+        if not context.problem.is_constant(gap) or not gap.is_finite:
+            continue
+        signs = context.parameters.signs(context.parameters.exponent(gap))
+        if 0 in signs and -1 not in signs and context.true_sign(gap) == 0:
+            return True
+    return False
 
 
 def cancels_against_one(context: Context, argument: Expr) -> bool:

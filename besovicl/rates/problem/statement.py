@@ -60,6 +60,8 @@ class Problem:
     from_above: bool = field(default=False, compare=False)
     # Whether the bound follows ≲ or the like, so that what it bounds may be a multiple of it.
     bounds_an_order: bool = field(default=False, compare=False)
+    # The `typed_logs` as read, which outlast a proof that sets some relations aside.
+    logs_as_read: frozenset[Expr] = field(default=frozenset(), compare=False, repr=False)
     cuts: tuple[Cut, ...] = field(default=(), compare=False)
     # The bound as it was read, with a `sympy.Dummy` for each factor that it hides.
     marked: Expr | None = field(default=None, compare=False)
@@ -103,7 +105,7 @@ class Problem:
     def typed_logs(self) -> frozenset[Expr]:
         """The arguments of the logarithms in the bound and the relations."""
         sides = [side for relation in self.assume + self.subject_to for side in (relation.left, relation.right)]
-        return frozenset(log.args[0] for log in sympy.Tuple(self.bound, *sides).atoms(sympy.log))
+        return self.logs_as_read | {log.args[0] for log in sympy.Tuple(self.bound, *sides).atoms(sympy.log)}
 
     def is_constant(self, expression: Expr) -> bool:
         return self.variables.isdisjoint(expression.free_symbols)
@@ -182,6 +184,7 @@ class Problem:
             keep=tuple(symbol for symbol in self.keep if symbol not in values),
             polylog_power=values.get(self.polylog_power, self.polylog_power),
             slack=tuple(replace(item, values) for item in self.slack),
+            logs_as_read=frozenset(argument.xreplace(values) for argument in self.logs_as_read),
         )
 
 
@@ -449,7 +452,9 @@ def read_problem(
         _check_names_a_limit(relation, problem)
     signless = problem.symbols - set(problem.scales)
     found = cuts([*relations, *pasted.relations], signless, set(tuned), vocabulary.signed)
-    problem = _with_contractions_bounded(dataclasses.replace(problem, cuts=tuple(found)))
+    problem = _with_contractions_bounded(
+        dataclasses.replace(problem, cuts=tuple(found), logs_as_read=problem.typed_logs)
+    )
     notes = [*_unfollowed(problem), *_taken_positive(problem), *_free_constants(problem), *_relaxed(problem)]
     return dataclasses.replace(problem, notes=(*problem.notes, *notes))
 

@@ -279,5 +279,7 @@ def exact_gap(context: Context, left: Expr, right: Expr) -> Expr:
     if held[1:] or not set(held) <= set(context.problem.scales):  # A lone log(a n) has nothing to cancel against.
         gap = gap.xreplace({log: sympy.expand_log(log) for log in varying})
     gap = multiplied_out(gap)
-    context.settle_derived_logs(gap)
+    for log in sorted(gap.atoms(sympy.log), key=str):
+        if not log.args[0].has(sympy.log):  # log(log(1/delta)) would start a case in which log(1/delta) is negative.
+            context.settle_derived_log(log)
     return with_positive_logs(context, gap)

@@ -1,0 +1,137 @@
+"""Withdraw a verdict that rests on a reading which the text does not bear out."""
+
+import dataclasses
+
+import sympy
+from sympy import Expr
+
+from besovicl._core.errors import InputError, LimitError
+from besovicl.checker.samples import isolated
+from besovicl.formula import Relation, canonical_name
+from besovicl.formula.printing import format_rate
+from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
+from besovicl.rates.judging.reading import Claimed
+from besovicl.rates.problem.eventually import holds_in_the_end
+from besovicl.rates.problem.statement import Problem, constant_sets_a_power, exponents_of
+from besovicl.rates.records import Constants
+from besovicl.rates.referee.judgement import HOLDS, Verdict
+from besovicl.rates.results.claim import ClaimResult
+from besovicl.rates.results.lines import relation_text
+
+_OF_ANY_SIZE = ("norm", "cardinality", "variance")
+
+
+def without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """An opaque part that holds n may grow at any speed in a proof. To show a gap, it may not be supposed to."""
+    names = {reading.text for reading in problem.readings if reading.kind == "growing"}
+    opaque = {problem.vocabulary().symbol(name) for name in names}
+    if result.verdict not in (Verdict.DOES_NOT_FOLLOW, Verdict.LOOSE) or not opaque:
+        return result
+    if result.rate is not None and not result.choice and not sympy.powsimp(result.rate / result.claim).has(*opaque):
+        return result
+    listed = " and ".join(sorted(names))
+    opening = "The claim follows. Whether it is loose" if result.verdict is Verdict.LOOSE else "The claim"
+    detail = f"{opening} depends on how {listed} grows. Give its order with define. If it is free: {result.detail}"
+    return withdrawn(result, detail)
+
+
+def without_supposed_values(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """A norm may have any size. A counterexample may not rest on a value of Γ(3), p! or a probability."""
+    if result.counterexample is None:
+        return result
+    stated = sympy.Tuple(result.bound, result.claim)
+    if result.counterexample.base is not None:  # Then the value of a constant counts only in an exponent.
+        stated = exponents_of(*stated)
+    parts = problem.vocabulary().parts.values()
+    fixed = [part.symbol for part in parts if part.kind not in _OF_ANY_SIZE and problem.is_constant(part.symbol)]
+    name = next(filter(stated.has, fixed), None)
+    if name is None:
+        return result
+    detail = f"The claim depends on the value of {name}. Give it with define. If it is free: {result.detail}"
+    return withdrawn(result, detail)
+
+
+def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """The optimum counts log(x/y) as at least 1, and so passes over x = y, where the claim may hold."""
+    if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
+        return result
+    for log in sorted(problem.bound.atoms(sympy.log), key=str):
+        for symbol in (symbol for symbol in problem.tune if log.has(symbol) and symbol not in claimed.tuning):
+            zero = isolated(log.args[0], sympy.S.One, symbol)
+            if zero is not None and _holds_at(problem, claimed, symbol, zero):
+                detail = (
+                    f"The claim holds at {symbol} = {format_rate(zero)}, where {format_rate(log)} is 0. Rule that out "
+                    f"by a constraint. If the logarithm counts as at least 1: {result.detail}"
+                )
+                return withdrawn(result, detail)
+    return result
+
+
+def _holds_at(problem: Problem, claimed: Claimed, symbol: Expr, value: Expr) -> bool:
+    """Whether the claim has the right order with one variable fixed, and the others tuned."""
+    try:
+        rest = tuple(other for other in problem.tune if other != symbol)
+        fixed = dataclasses.replace(problem.substituted({symbol: value}), tune=rest)
+        untuned = [limit for limit in fixed.subject_to if limit.symbols.isdisjoint(rest)]
+        denials = (Relation(limit.right, "<", limit.left) for limit in untuned if limit.left != limit.right)
+        if any(holds_in_the_end(fixed, denial) for denial in denials):
+            return False
+        fixed = dataclasses.replace(fixed, subject_to=tuple(item for item in fixed.subject_to if item not in untuned))
+        return fixed.bound == 0 or judge_order(fixed, claimed.expression, claimed.tuning).verdict in HOLDS
+    except LimitError:
+        raise
+    except InputError:
+        return False
+
+
+def for_some_value(problem: Problem, result: ClaimResult, *, exact: bool) -> ClaimResult:
+    """A claim 'for some c' or 'for c small enough' is not refuted by one value of c."""
+    if result.verdict is not Verdict.DOES_NOT_FOLLOW:
+        return result
+    conditions = sympy.Tuple(*(case.condition for case in result.cases if case.verdict is not result.verdict))
+    deciding = sympy.Tuple(result.bound, result.claim) if exact else conditions
+    chosen = problem.vocabulary()._chosen
+    for symbol in sorted(deciding.free_symbols - problem.variables, key=str):
+        if canonical_name(symbol.name) in chosen:
+            by_case = " ".join(f"If {format_rate(case.condition)}: {case.verdict}." for case in result.cases)
+            found = by_case if conditions else result.detail
+            detail = f"The text may choose or restrict {symbol}. Assume its range. For all {symbol}: {found}"
+            return withdrawn(result, detail)
+    return result
+
+
+def for_the_whole_range(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """A proof for 0 < a < 1 does not show a claim for -1 < a < 1. Nor is a negative tuning ruled out by it."""
+    speaks_of_all_tunings = claimed.is_lower == (result.verdict in HOLDS)
+    for name in (cut.symbol for cut in problem.cuts if cut.is_sure and cut.symbol in problem.symbols):
+        if name in problem.tune:
+            is_open = speaks_of_all_tunings and name not in claimed.tuning
+        else:
+            is_open = result.verdict in HOLDS
+        if is_open and result.verdict is not Verdict.INCONCLUSIVE:
+            detail = (
+                f"The text allows {name} <= 0, which was not judged. Assume '{name} > 0', or write {name} as a "
+                f"positive symbol less a number. For {name} > 0: {result.detail}"
+            )
+            return withdrawn(result, detail)
+    return result
+
+
+def under_weakened_facts(problem: Problem, result: ClaimResult, *, exact: bool) -> ClaimResult:
+    """d/n → 1/2 is read as d ≍ n, so a counterexample may have d = n."""
+    for fact in problem.assume if result.verdict is Verdict.DOES_NOT_FOLLOW else ():
+        if fact.drops_constant and (exact or constant_sets_a_power(fact, problem, result.claim)):
+            detail = (
+                f"An assumption is read as {relation_text(fact)}, without its constant, which may count here. State "
+                f"it with <= or =. Under that reading: {result.detail}"
+            )
+            return withdrawn(result, detail)
+    return result
+
+
+def after_an_order_sign(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """R ≲ bound gives R no constant, whatever the least value of the bound is."""
+    if not problem.bounds_an_order or result.verdict not in HOLDS or result.constants is Constants.IGNORED:
+        return result
+    detail = f"The sign before the bound hides a constant. For the bound alone: {result.detail}"
+    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
