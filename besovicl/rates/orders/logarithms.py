@@ -54,10 +54,20 @@ def _without_own_logs(domain: Comparisons, argument: Monomial) -> Monomial:
         innermost = min(argument, key=lambda atom: len(atom.inside))
         main = argument.only(lambda atom: atom == innermost)
     main = _normalised(domain, main)
-    own = {log_atom(main), log_atom(main**-UNIT)}
-    for _ in range(max((len(atom.inside) for atom in argument), default=0)):
-        own |= {log_atom(atom.monomial) for atom in own}
+    own, of_reciprocal = (_iterated_logs(main**side, argument) for side in (UNIT, -UNIT))
+    others = [atom for atom in argument if atom not in {*main, *own, *of_reciprocal}]
+    if not others:
+        own |= of_reciprocal
+    elif any(domain.signs(argument, atom) != POSITIVE for atom in others):
+        return argument  # In m log(m)/log(T), the log(T) may cancel m and leave log(m).
     return argument.only(lambda atom: atom not in own)
+
+
+def _iterated_logs(monomial: Monomial, within: Monomial) -> set[Atom]:
+    logs = {log_atom(monomial)}
+    for _ in range(max((len(atom.inside) for atom in within), default=0)):
+        logs |= {log_atom(atom.monomial) for atom in logs}
+    return logs
 
 
 def _normalised(domain: Comparisons, monomial: Monomial) -> Monomial:
