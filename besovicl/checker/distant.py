@@ -10,6 +10,7 @@ from besovicl.checker.balls import Point
 from besovicl.checker.courses import Course
 from besovicl.checker.paths import holds_at_last
 from besovicl.checker.samples import isolated
+from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
 
 _EXACTLY = {"<": "<", "<=": "<=", "<~": "<=", "=": "=", "~": "="}
@@ -29,10 +30,16 @@ def _moves(course: Course, tuning: Point) -> Iterator[tuple[str, Expr, Expr]]:
                 yield f"{format_rate(log)} has the other sign", symbol, mirrored
 
 
+def _is_met(course: Course, limit: Relation, tuning: Point) -> bool:
+    """Exactly, and not because its smaller side has turned negative, as 1/log(n) <= ε does below n = 1."""
+    if not holds_at_last(course, dataclasses.replace(limit, sign=_EXACTLY[limit.sign]), tuning):
+        return False
+    return not holds_at_last(course, Relation(limit.left, "<", sympy.S.Zero), tuning)
+
+
 def across_logarithms(course: Course, tuning: Point) -> Iterator[tuple[str, Point]]:
     """Tunings that orders miss, as N = n under N log(n/N) <= 1; each with what sets it apart."""
     for description, symbol, value in _moves(course, tuning):
         there = {**tuning, symbol: value.xreplace(tuning)}
-        touched = (limit for limit in course.question.subject_to if symbol in limit.symbols)
-        if all(holds_at_last(course, dataclasses.replace(item, sign=_EXACTLY[item.sign]), there) for item in touched):
+        if all(_is_met(course, limit, there) for limit in course.question.subject_to if symbol in limit.symbols):
             yield description, there

@@ -382,11 +382,18 @@ class _Cleaner:
                 self.row.append(Atom(_in_font(text, font), content.position))
             elif is_maths:
                 self.row += self._inner(piece)
-            elif font == "rm" and not self.style.in_script and prose.is_prose(text, in_text_mode=in_text_mode):
+            elif font == "rm" and not self.style.in_script and self._is_prose(text, in_text_mode=in_text_mode):
                 self.row.append(prose.words(text, content.position))
             else:
                 row = self._inner(piece, _Style(font, self.style.in_script))
                 self.row += [atom for atom in row if atom.text != " "]
+
+    def _is_prose(self, text: str, *, in_text_mode: bool) -> bool:
+        """A word between a comma and a symbol, as in ', here h = 1', opens a remark whatever it is."""
+        before = [atom.text for atom in significant(self.row[-6:])[-1:]]
+        is_between = before in ([","], [";"]) and self.depth == 0 and is_letter(self._peek() or " ")
+        is_word = in_text_mode and text.isalpha() and text.islower() and text not in {*FUNCTIONS, *BARE_WORDS}
+        return (is_between and is_word and len(text) > 2) or prose.is_prose(text, in_text_mode=in_text_mode)
 
     def _accent(self, command: Atom) -> None:
         """An accent goes on the first letter, so that \\hat{f_n} is \\hat{f}_n."""

@@ -81,7 +81,10 @@ def check_is_free_of_the_tuning(label: Source, bound: Source, vocabulary: Vocabu
     if not held or all(name in known or name in spelled(bound) for name in by_name):
         return
     opening = f"{spelled(label)}, before the bound, holds the tuned {held[0]} too."
-    is_a_multiple = expression.is_Mul and all(part.mentions.isdisjoint(vocabulary.tuned) for part in formula.parts)
+    at_zero = expression.subs(dict.fromkeys(tuned, 0))
+    is_of_order_one = at_zero.is_finite and at_zero != 0  # As the factor of (1 - η) R is.
+    is_a_multiple = expression.is_Mul and not is_of_order_one
+    is_a_multiple = is_a_multiple and all(part.mentions.isdisjoint(vocabulary.tuned) for part in formula.parts)
     if tuned and (is_a_multiple or is_one_sided(expression, tuned)):
         raise InputError(f"{opening} Move that to the right side, or give the bound alone to tune only the bound.")
     vocabulary.readings.append(Reading("chain", spelled(label), f"{opening} The tuning is best for the bound alone."))

@@ -28,6 +28,7 @@ from besovicl.formula.vocabulary import Vocabulary
 # Formulas within one formula: the operands of its sums, and the bodies of definitions that use one another.
 MAX_INNER_FORMULAS = 500
 _OWN_INDEX = re.compile(r"_\{(\w)=")
+_INDICES = ("t", "i", "j", "k")
 _KEPT_ORDERS = {"O": operations.BigO, "o": operations.LittleO, "Theta": operations.BigTheta}
 
 
@@ -221,13 +222,30 @@ class Interpreter:
             if subject and self.parts.is_named(subject, key):
                 return self._defined(definition, {})
         # η_t = 1/t defines η_s too, and η_{T+1}, where s or T varies.
-        stem = key.rpartition("_")[0]
+        stem, _, subscript = re.sub(r"^([A-Za-z]+)([0-9]+)$", r"\1_\2", key).rpartition("_")
         for subject, definition in reversed(named):
-            formal = definition.formal(subject.subscripts[0]) if subject and len(subject.subscripts) == 1 else None
-            is_sequence = subject and canonical_name(subject.text) == f"{stem}_{formal}"
-            if formal and is_sequence and (index := self._varying_subscript(key)) is not None:
+            formal = self._index_of(definition)
+            if not subject or not formal or canonical_name(subject.text) != f"{stem}_{formal}":
+                continue
+            index = self._varying_subscript(key)
+            if index is None and not self.keeps_parts and key not in {*self.variables, *names_in(definition.body)}:
+                index = self._fixed_subscript(subscript)
+            if index is not None:
                 return self._defined(definition, {formal: index})
         return self.vocabulary.symbol(name)
+
+    def _index_of(self, definition: Definition) -> str | None:
+        """The t of η_t = 1/t. That of η_t = η is an index too, though its body does not use it."""
+        subscripts = definition.name.subscripts if definition.name else ()
+        if len(subscripts) != 1:
+            return None
+        is_idle = subscripts[0] in _INDICES and subscripts[0] not in self.parts.declared and not self.keeps_parts
+        return definition.formal(subscripts[0]) or (subscripts[0] if is_idle else None)
+
+    def _fixed_subscript(self, subscript: str) -> Expr | None:
+        if subscript.isdigit():
+            return operations.number(subscript)
+        return self.symbol(subscript) if len(subscript) == 1 else None
 
     def _varying_subscript(self, key: str) -> Expr | None:
         """The value of a subscript such as T, k+1 or n/2, if it has only variables. That of a_{2n} may be a label."""

@@ -117,7 +117,7 @@ def _with_accuracy_last(chain: Chain, vocabulary: Vocabulary) -> Chain:
     link, *others = chain.links or (None,)
     if not vocabulary._size or not link or others or not link.sign.startswith(">") or tuned_in(link.left, vocabulary):
         return chain
-    if not variable(link.left, vocabulary.shrinking | {"epsilon"}):
+    if not labels.is_a_power_of_a_name(link.left) or mentions(link.left).isdisjoint(vocabulary.shrinking | {"epsilon"}):
         return chain
     turned = dataclasses.replace(link, left=link.right, sign=link.sign.replace(">", "<"), right=link.left)
     return of_links(chain, turned)

@@ -14,7 +14,10 @@ OPENERS = frozenset([
     "when", "whenever", "where", "which", "whp", "with", "yields", "gives", "unless", "except", "while", "but",
 ])  # fmt: skip
 # Words that are prose even when they stand alone in \text.
-_LONE_WORD = re.compile(r"is|are|be|to|equals|always|suffices|holds|fails|even|odd|large|small|[a-z]{5,}ly")
+_LONE_WORD = re.compile(
+    r"is|are|be|to|equals|always|suffices|holds|fails|even|odd|large|small|[a-z]{5,}ly"
+    r"|here|pick|picking|select|fix|put|use|assume|suppose"
+)
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
 _ALTERNATIVE = re.compile(
     r"(?i)\b(?:or|either|unless|except|not|neither|nor|never|no|avoid\w*|outside"

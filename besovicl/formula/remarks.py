@@ -13,7 +13,7 @@ import sympy
 from besovicl._core.errors import InputError
 from besovicl.formula import prose
 from besovicl.formula.chains import Chain, Link
-from besovicl.formula.definitions import definition_of
+from besovicl.formula.definitions import call_of, definition_of
 from besovicl.formula.equations import is_readable, simple_statements
 from besovicl.formula.links import (
     DIRECTIONS,
@@ -32,7 +32,7 @@ from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
 from besovicl.formula.vocabulary import Vocabulary
 
-_CONSTRAINT = re.compile(r"(?i)\b(?:subject to|such that|s\.t)")
+_CONSTRAINT = re.compile(r"(?i)\b(?:subject to|such that|s\.t|(?:chosen|enough|picked|selected) so that)")
 _CONDITION = re.compile(r"(?i)\b(?:for|forall|if|when|whenever|provided|where|with|assuming|given|as long as)\b")
 _PREMISE = re.compile(r"(?i)\b(?:under|since|because|as|using|assume|suppose|regime|while|but|over)\b")
 _CHOOSING = re.compile(r"(?i)\b(?:choose|choosing|take|taking|set|setting|let|letting|pick|picking)\b")
@@ -277,13 +277,29 @@ def _sets_a_tuple(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) 
     return is_tuple and bool(remark.links) and not mentions(remark.sides[-1]).isdisjoint(declared(vocabulary))
 
 
+def _sets_a_sequence(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> bool:
+    """As d_n = √n and d(n) = √n do, for a d of the bound."""
+    first, variables = remark.sides[0], declared(vocabulary)
+    call = call_of(first)
+    name = call.name if call else whole_name(first)
+    if not name or not remark.links or canonical_name(name.stem) not in known - variables:
+        return False
+    return all(mentions(side) & variables for side in (first, remark.sides[-1]))
+
+
 def _check_can_be_left_out(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> None:
     """A consequence, or a statement about something else, does not change the answer. Anything else might."""
     if _CONSEQUENCE.search(remark.lead):
         return
     restricts = any(variable(link.left, vocabulary.tuned) and not _is_idle(link) for link in remark.links)
     is_limit = bool(remark.links) and _limits_tuning(remark, known, vocabulary) and remark.links[0].sign in DIRECTIONS
-    if restricts or is_limit or _sets_a_tuple(remark, known, vocabulary) or _ties(remark.links, known, vocabulary):
+    if (
+        restricts
+        or is_limit
+        or _sets_a_tuple(remark, known, vocabulary)
+        or _sets_a_sequence(remark, known, vocabulary)
+        or _ties(remark.links, known, vocabulary)
+    ):
         raise InputError(
             f"'{_shown(remark)}' may change the answer, but cannot be read as a definition, a tuning or a condition. "
             "Take it out of the formula, and give it in define, subject_to or assume."
@@ -336,7 +352,9 @@ def _stated_choice(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> dic
         return {}
     name = canonical_name(written.text)
     if name not in {canonical_name(symbol.name) for symbol in bound.expression.free_symbols}:
-        name = re.sub(r"_(?:star|opt)$", "", name)  # h^* is the chosen h.
+        name = re.sub(
+            rf"_(?:{'|'.join(['star', 'opt', *map(re.escape, vocabulary.growing)])})$", "", name
+        )  # As h^*, h_n.
     sign = EQUALITIES.get(remark.links[0].sign)
     if name not in vocabulary.tuned or not sign:
         return {}
@@ -348,6 +366,7 @@ def _whole_numbers(remark: Chain, vocabulary: Vocabulary) -> list[Relation]:
     if not _INTEGER.search(remark.lead):
         return []
     named = set().union(*(tuned_in(side, vocabulary) for side in remark.sides))
+    vocabulary._chosen |= mentions(remark.sides[0])
     whole = named if remark.sides[0].text else vocabulary.tuned
     vocabulary.integers |= whole
     return [Relation(sympy.S.One, "<=", vocabulary.symbol(name)) for name in sorted(whole)]
@@ -384,7 +403,7 @@ def tuning_and_conditions(
         else:
             _check_can_be_left_out(remark, remarks.known, vocabulary)
             _check_limits_no_helper(remark, remarks, vocabulary)
-            if (remark.links or _INTEGER.search(remark.lead)) and not _CONSEQUENCE.search(remark.lead):
+            if remark.links and not _CONSEQUENCE.search(remark.lead):
                 vocabulary._chosen |= mentions(remark.sides[0])
             if remark.links and remark.links[0].sign in EQUALITIES and _names(remark) & declared(vocabulary):
                 vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known

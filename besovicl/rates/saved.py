@@ -245,7 +245,11 @@ def _checks(document: Document) -> list[Check]:
 
 def _conventions(document: Document) -> Iterator[str]:
     """What both checkers take as given, though the file does not say it: s > -1 is checked only for s > 0."""
-    question, answers = document.question(), list(map(document.answer, document.cases))
+    question = document.question()
+    try:
+        answers = list(map(document.answer, document.cases))
+    except InputError:  # A tuning with cases of its own is the engine's, or the replay would have rejected it.
+        answers = []
     stated = sympy.Tuple(question.bound, *(item for one in answers for item in (one.rate, *one.choice.values())))
     factors = {factor.as_base_exp()[0] for formula in stated for factor in sympy.Mul.make_args(formula)}
     formulas = sympy.Tuple(*question.formulas)

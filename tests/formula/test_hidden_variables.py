@@ -70,3 +70,20 @@ def test_other_text_around_the_bound_is_listed(text, reading):
     result = optimize_rate(text, tune="h")
     assert format_rate(result.rate) == "1/sqrt(n)"
     assert any(reading in line for line in result.readings)
+
+
+@pytest.mark.parametrize(
+    ("bound", "define", "rate"),
+    [
+        (r"\frac1{\eta_1} + \sum_{t=1}^n \eta_t", r"\eta_t = h", "sqrt(n)"),
+        (r"\frac1{\eta_1 n} + \eta_n", r"\eta_t = h/\sqrt t", "n^(-3/4)"),
+        (r"h + \frac{\mu_k}{nh} + \mu_n", r"\mu_j = n/j^2", "1"),
+        (r"\frac1{hn} + \eta_0 h + \eta_n", r"\eta_t = \eta_0/t", "1/sqrt(n)"),
+    ],
+)
+def test_a_sequence_is_defined_at_a_fixed_index_too(bound, define, rate):
+    assert format_rate(optimize_rate(bound, tune="h", define=define).rate) == rate
+
+
+def test_a_factor_of_order_one_on_the_left_is_only_listed():
+    assert format_rate(optimize_rate(r"(1 - h) R \le \frac1{nh} + h", tune="h").rate) == "1/sqrt(n)"

@@ -106,7 +106,9 @@ def test_a_tail_that_is_taken_for_the_bound_is_listed():
     assert any("For the threshold inside it" in reading for reading in result.readings)
 
 
-@pytest.mark.parametrize("text", [r"\epsilon \ge 1/\sqrt n", r"\frac1n \|X\beta\|^2 \le 1/\sqrt n"])
+@pytest.mark.parametrize(
+    "text", [r"\epsilon \ge 1/\sqrt n", r"\epsilon^2 \ge 1/n", r"\frac1n \|X\beta\|^2 \le 1/\sqrt n"]
+)
 def test_a_size_with_the_accuracy_first_or_the_size_in_the_label(text):
     assert format_rate(sample_complexity(text).rate) == "1/epsilon^2"
 
@@ -151,3 +153,34 @@ def test_a_range_that_is_left_out_refutes_nothing():
 def test_a_doubtful_left_side_is_listed(label, claim, reading):
     result = check_claim(rf"{label} \le {BOUND}", tune="h", claim=claim)
     assert any(reading in line for line in result.readings)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        r"\text{ pick } h = n^{-1/2}",
+        r"\text{ bandwidth } h = n^{-1/2}",
+        r"\text{ where } h_n = n^{-1/2}",
+        r"\text{ where $h$ is chosen so that } h^2 \le 1/n",
+    ],
+)
+def test_a_tuning_after_any_words_counts(remark):
+    assert check_claim(rf"{BOUND} \lesssim n^{{-2/3}}, {remark}", tune="h").verdict == "does-not-follow"
+
+
+@pytest.mark.parametrize("remark", [r"\text{ where } d_n = \sqrt n", r"\text{ where } d(n) = \sqrt n"])
+def test_a_constant_that_a_remark_makes_a_sequence_is_refused(remark):
+    with pytest.raises(InputError, match=r"may change the answer|left a constant"):
+        optimize_rate(rf"h + \frac d{{nh}}, {remark}", tune="h")
+
+
+@pytest.mark.parametrize(
+    ("remark", "verdict"),
+    [
+        (r"\text{ for integer } d > 1", "inconclusive"),
+        (r", \quad d \in \mathbb N, d > 1", "inconclusive"),
+        (r", \quad d > 1", "does-not-follow"),
+    ],
+)
+def test_a_whole_parameter_is_not_refuted_at_a_fraction(remark, verdict):
+    assert check_claim(rf"h^d + \frac1{{nh}} \lesssim n^{{-2/3}} {remark}", tune="h").verdict == verdict

@@ -47,7 +47,7 @@ def test_a_floor_in_a_relation_is_stated():
 
 
 def test_a_pole_at_the_edge_of_the_sizes_is_not_blamed_on_the_input():
-    with pytest.raises(InputError, match="the search met a pole"):
+    with pytest.raises(InputError, match="none was proved to attain"):
         sample_complexity("exp(2/log(n)) - 1")
 
 
@@ -108,3 +108,26 @@ def test_a_typed_logarithm_starts_no_cases(option):
     limit = "n >= m*log(100/delta)" if option == "assume" else "h + 1/n >= m*log(100/delta)/n"
     result = check_claim("h + 1/(n*h) + m/n", tune="h", grow="n,m", claim="1 + m/n", **{option: limit})
     assert [case.condition for case in result.cases] == [True]
+
+
+@pytest.mark.parametrize(
+    ("bound", "options", "size"),
+    [
+        ("3*h", {"tune": "h", "subject_to": "h >= 1/log(n)"}, "exp(3/epsilon)"),
+        ("1/(log(n) + log(log(n)))", {}, "epsilon*exp(1/epsilon)"),
+    ],
+)
+def test_a_size_is_found_beyond_the_pole_of_its_bound(bound, options, size):
+    assert format_rate(sample_complexity(bound, **options).rate) == size
+
+
+@pytest.mark.parametrize(
+    ("bound", "claim"),
+    [
+        ("log(e + log(T)*log(n)/n)", "log(e + log(T)/n)"),
+        ("log(e + n/log(T))", "log(e + n/(log(T)*log(n)))"),
+        ("log(e + log(T)*log(log(n))/log(n))", "log(e + log(T)/log(n))"),
+    ],
+)
+def test_a_logarithm_is_not_absorbed_by_a_variable_that_cancels(bound, claim):
+    assert check_claim(bound, grow="n,T", claim=claim).verdict in ("does-not-follow", "inconclusive")

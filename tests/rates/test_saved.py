@@ -203,3 +203,10 @@ def test_a_logarithm_that_only_the_tuning_has_is_stated_to_be_positive(tmp_path)
     content = saved(tmp_path, optimize_rate("h^2 + a/(n*h)", tune="h"))
     content["cases"][0]["choice"]["h"] = "log(a)*n^(-1/3)"
     assert "log(a) > 0, unless an assumption makes it negative" in verified(tmp_path, content).given
+
+
+def test_a_tuning_with_regimes_is_read_back(tmp_path):
+    content = saved(tmp_path, optimize_rate("exp(-N/tau) + N/n", tune="N", grow="n,tau"))
+    assert verified(tmp_path, content)
+    content["cases"][0]["choice"]["N"] = content["cases"][0]["choice"]["N"].replace("min", "max")
+    assert not verified(tmp_path, content)

@@ -85,12 +85,14 @@ def _holds_at(problem: Problem, claimed: Claimed, symbol: Expr, value: Expr) -> 
 
 
 def for_some_value(problem: Problem, result: ClaimResult, *, exact: bool) -> ClaimResult:
-    """A claim 'for some c' or 'for c small enough' is not refuted by one value of c."""
+    """A claim 'for some c' or 'for c small enough' is not refuted by one value of c, nor one for whole d by 3/2."""
     if result.verdict is not Verdict.DOES_NOT_FOLLOW:
         return result
     conditions = sympy.Tuple(*(case.condition for case in result.cases if case.verdict is not result.verdict))
     deciding = sympy.Tuple(result.bound, result.claim) if exact else conditions
-    chosen = problem.vocabulary()._chosen
+    values = result.counterexample.values if result.counterexample else {}
+    fractions = {canonical_name(name) for name, value in values.items() if not value.is_integer}
+    chosen = problem.vocabulary()._chosen | (problem.vocabulary().integers & fractions)
     for symbol in sorted(deciding.free_symbols - problem.variables, key=str):
         if canonical_name(symbol.name) in chosen:
             by_case = " ".join(f"If {format_rate(case.condition)}: {case.verdict}." for case in result.cases)

@@ -251,7 +251,9 @@ def _meant_by(definition: Definition, names: set[str], vocabulary: Vocabulary) -
         is_sequence = any(map(definition.formal, definition.name.subscripts))
         indexed = (name for name in names if not variables.isdisjoint(vocabulary.mentioned.get(name, ())))
         return sorted(name for name in indexed if is_sequence and name.startswith(stem))
-    return [] if definition.call else sorted(names & mentions(definition.subject) - variables)
+    if definition.call:
+        return sorted(names & {definition.call.name.key})
+    return sorted(names & mentions(definition.subject) - variables)
 
 
 def _unused_definitions(vocabulary: Vocabulary, bound: Expr) -> list[Reading]:

@@ -161,6 +161,8 @@ def meets_exactly(model: Model, domain: Domain, choice: Choice, relation: Relati
             statements.append((symbol, value) if side > 0 else (value, symbol))
     for sides in statements[1:] + statements[:1]:
         left, right = (side.xreplace(choice) for side in sides)
+        if sympy.Tuple(left, right).has(sympy.zoo, sympy.nan):  # As 1/log(n) is at n = 1.
+            continue
         with contextlib.suppress(OutsideClassError, TooManyTermsError):
             if at_most(translator, left, right) and (relation.sign != "=" or at_most(translator, right, left)):
                 return True
