@@ -131,3 +131,8 @@ def test_a_size_is_found_beyond_the_pole_of_its_bound(bound, options, size):
 )
 def test_a_logarithm_is_not_absorbed_by_a_variable_that_cancels(bound, claim):
     assert check_claim(bound, grow="n,T", claim=claim).verdict in ("does-not-follow", "inconclusive")
+
+
+def test_a_tuning_that_is_at_most_two_need_not_have_a_negative_logarithm():
+    with pytest.raises(InputError, match="may come near 1"):
+        optimize_rate("exp(-n*log(N)) + 1/log(log(log(n)))", tune="N", subject_to="N <= 2")

@@ -22,8 +22,12 @@ def exponential(context: Context, term: Expr, exponent: Expr) -> Form:
 
 
 def _of_one_summand(context: Context, term: Expr, summand: Expr) -> Form:
+    is_as_typed = isinstance(term, sympy.exp)
     if any(log.has(*context.problem.tune) for log in summand.atoms(sympy.log)):
-        summand = with_positive_logs(context, summand)
+        # N <= 2 makes N small only up to a constant, so the floor says nothing of a log(N) that was turned round.
+        turned = with_positive_logs(context, summand)
+        is_as_typed = is_as_typed and turned.atoms(sympy.log) == summand.atoms(sympy.log)
+        summand = turned
     try:
         expanded = expand_exactly(summand, context.variables, context.domain)
     except InexactError:
@@ -34,18 +38,18 @@ def _of_one_summand(context: Context, term: Expr, summand: Expr) -> Form:
             return _constant_factor(context, size, summand)
         raise outside_class(term, "an exponent must be a sum of products of powers and logs") from None
     for monomial in expanded:
-        _check_logs_are_positive(context, term, monomial)
+        _check_logs_are_positive(context, term, monomial, is_as_typed)
     factors = [exp_of(context, monomial, coefficient) for monomial, coefficient in expanded.items()]
     return functools.reduce(forms.product, factors)
 
 
-def _check_logs_are_positive(context: Context, term: Expr, exponent: Monomial) -> None:
+def _check_logs_are_positive(context: Context, term: Expr, exponent: Monomial, is_as_typed: bool) -> None:
     """An exponent reads log x as at least 1. For a tuned x near 1 or below it, that makes a small power large."""
     for log in (atom for atom in exponent if atom.kind is Kind.LOG and atom.argument.tuned):
         if exponent == log.monomial or _floor_is_harmless(context, exponent, log):
             continue
         # The floor is a convention for a logarithm that was typed, and x^t has none.
-        if not isinstance(term, sympy.exp) or context.is_small(log.argument):
+        if not is_as_typed or context.is_small(log.argument):
             raise outside_class(term, "its exponent varies, and its base is tuned and may come near 1 or cross it")
         if not context.is_large(log.argument):
             context.implied[log.argument**-UNIT] = sympy.log(expression_of(context.domain, log.argument))

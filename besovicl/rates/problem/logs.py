@@ -186,6 +186,7 @@ def true_log(context: Context, argument: Expr) -> Signed | None:
         return gap
     # |log a| = log(1 + x), where x is a - 1 above 1 and (1 - a)/a below it.
     x = gap.size if gap.sign > 0 else forms.quotient(gap.size, context.order(argument))
+    _check_keeps_no_constant(context, argument, x)
     return Signed(gap.sign, _log_of_one_plus(context, x))
 
 
