@@ -80,6 +80,8 @@ def remarks(text: str, chains: list[Chain]) -> list[Chain]:
         is_listed = (has_dots or has_condition) and len(side.text) <= _LONGEST_LISTED and "+" not in side.text
         if side.text and not chain.links and not prose.opens_remark(chain.lead) and not is_listed:
             message = f"'{chain.lead} ...' is not read. Give one formula, without it." if chain.lead else ""
+            if not message and opaque.whole_name(side):
+                message = "Expected one formula. Open a remark with a word such as 'for' or 'where'."
             raise Source(text).refusal(chain.position, message or "Expected one formula. Decimals use a point.")
         has_condition = has_condition or prose.opens_remark(chain.lead)
     return chains

@@ -135,6 +135,12 @@ class _Plain(StrPrinter):  # type: ignore[misc]
         )
 
 
+def _side_by_side(factors: list[str]) -> str:
+    """A thin space would not part 5 from 2^{1/3}."""
+    signs = (r" \cdot " if factor[0].isdigit() else r" \, " for factor in factors[1:])
+    return "".join(factors[:1]) + "".join(sign + factor for sign, factor in zip(signs, factors[1:], strict=True))
+
+
 class _Latex(LatexPrinter):  # type: ignore[misc]
     def __init__(self, notation: Mapping[str, str]) -> None:
         super().__init__()
@@ -163,8 +169,8 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
             ]
             for side in (top, bottom)
         )
-        text = r" \, ".join(upper + [first] * bool(first)) or "1"
-        return r"\frac{" + text + "}{" + r" \, ".join(lower) + "}" if lower else text
+        text = _side_by_side(upper + [first] * bool(first)) or "1"
+        return r"\frac{" + text + "}{" + _side_by_side(lower) + "}" if lower else text
 
     def _print_Mul(self, expression: Expr) -> str:
         if _is_negative(expression):

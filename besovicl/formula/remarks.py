@@ -47,7 +47,8 @@ _COMPARISON = re.compile(
 _VALUE = re.compile(r"(?i)\b(?:is|be|being|to|like|as|equals?|(?:grow|scal|decay|behav|depend)\w*)\b")
 _INDEPENDENCE = re.compile(r"(?i)\b(?:independent|not|free of|regardless)\b")
 _DENIAL = re.compile(r"(?i)(?:(?:is|are|does|do) )?(?:not|fails?|violated|false)\b")
-_EXISTENCE = re.compile(r"(?i)\b(?:some|exists?|sufficiently|enough|suitabl[ey]|appropriate(?:ly)?|small|large)\b")
+_EXISTENCE = re.compile(r"(?i)\b(?:some|exists?|suitabl[ey]|appropriate(?:ly)?|fixed)\b")
+_FAR_ENOUGH = re.compile(r"(?i)\b(?:sufficiently|enough|small|large)\b")
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
 _SET = re.compile(r"\\\{|[\[(].*,")
@@ -325,7 +326,7 @@ def _check_no_relation_is_in_words(remarks: Remarks, vocabulary: Vocabulary) -> 
             continue
         is_limit = variable(subject.sides[0], vocabulary.tuned) and _COMPARISON.search(rest.lead)
         is_value = _VALUE.search(rest.lead) and not _INDEPENDENCE.search(rest.lead)
-        if is_limit or (is_value and mentions(rest.sides[0]) & declared(vocabulary)):
+        if is_limit or (is_value and mentions(rest.sides[0]) & (declared(vocabulary) | vocabulary.constant)):
             raise InputError(f"'{_shown(subject)} {_shown(rest)}' is not read. Write the relation with its sign.")
 
 
@@ -336,13 +337,16 @@ def _check_nothing_is_denied(remarks: Remarks) -> None:
             raise InputError(f"'{_shown(remark)} {after.lead}' is not read. State the relation that does hold.")
 
 
-def _chosen(remarks: Remarks) -> set[str]:
+def _chosen(remarks: Remarks, vocabulary: Vocabulary) -> set[str]:
     """The names that the text may choose, as in 'for some c > 0' and 'for δ small enough'."""
     found: set[str] = set()
     for remark, after in itertools.zip_longest(remarks.statements, remarks.statements[1:]):
         words_after = after.lead if after and not after.sides[0].text else ""
-        if _EXISTENCE.search(f"{remark.lead} {words_after}"):
+        words = f"{remark.lead} {words_after}"
+        if _EXISTENCE.search(words):
             found |= _names(remark)
+        elif _FAR_ENOUGH.search(words):  # Of a variable, that goes without saying.
+            found |= _names(remark) - declared(vocabulary)
     return found
 
 
@@ -366,7 +370,7 @@ def _whole_numbers(remark: Chain, vocabulary: Vocabulary) -> list[Relation]:
     if not _INTEGER.search(remark.lead):
         return []
     named = set().union(*(tuned_in(side, vocabulary) for side in remark.sides))
-    vocabulary._chosen |= mentions(remark.sides[0])
+    vocabulary._chosen |= mentions(remark.sides[0]) - declared(vocabulary)
     whole = named if remark.sides[0].text else vocabulary.tuned
     vocabulary.integers |= whole
     return [Relation(sympy.S.One, "<=", vocabulary.symbol(name)) for name in sorted(whole)]
@@ -387,7 +391,7 @@ def tuning_and_conditions(
     relations: list[Relation] = []
     _check_no_relation_is_in_words(remarks, vocabulary)
     _check_nothing_is_denied(remarks)
-    vocabulary._chosen |= _chosen(remarks)
+    vocabulary._chosen |= _chosen(remarks, vocabulary)
     for remark in remarks.statements:
         shown, is_whole = _shown(remark), remark not in remarks.listed
         relations += _whole_numbers(remark, vocabulary)
@@ -404,7 +408,7 @@ def tuning_and_conditions(
             _check_can_be_left_out(remark, remarks.known, vocabulary)
             _check_limits_no_helper(remark, remarks, vocabulary)
             if remark.links and not _CONSEQUENCE.search(remark.lead):
-                vocabulary._chosen |= mentions(remark.sides[0])
+                vocabulary._chosen |= mentions(remark.sides[0]) - declared(vocabulary)
             if remark.links and remark.links[0].sign in EQUALITIES and _names(remark) & declared(vocabulary):
                 vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))

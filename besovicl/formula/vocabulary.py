@@ -102,6 +102,7 @@ class Vocabulary:
         self._on_grids: dict[str, frozenset[str]] = {}
         self._chosen: set[str] = set()  # Constants that the text chooses, or restricts in a way that is not used.
         self._size: str | None = None  # The tuned variable that is a sample size, if one is solved for.
+        self._is_strict = False  # Whether a strict sign leads to the bound.
         self.signed: set[str] = set()
         self.undefined: set[str] = set()
         self.labels: tuple[Source, ...] = ()

@@ -233,7 +233,7 @@ def referee(
         tuning={symbol: replace(value, values) for symbol, value in claimed.tuning.items()},
     )
     result = withdrawals.without_floors(narrowed, claimed, _judged(narrowed, claimed, refusal, exact))
-    result = withdrawals.without_supposed_growth(problem, result)
+    result = withdrawals.without_supposed_growth(problem, withdrawals.without_supposed_independence(narrowed, result))
     result = _from_below(problem, claimed, withdrawals.without_supposed_values(narrowed, result), exact)
     result = _at_size(narrowed, withdrawals.for_the_whole_range(narrowed, claimed, result), sizes)
     has_constant = exact or claimed.is_leading or claimed.main != 0

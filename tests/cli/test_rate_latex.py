@@ -20,6 +20,7 @@ import pytest
         ("1/n --claim 'Theta(1/n)'", "claimed upper and lower bound"),
         ("'1/n + 1/n^2' --claim '(1 + o(1))/n'", "up to a factor 1 + o(1)"),
         ("'5*h + 1/(n*h) <= epsilon' --solve-for n --tune h", r"a constant multiple of $\epsilon$"),
+        ("'h^4 + 1/(n*h)' --tune h --exact", r"5 \cdot 2^"),
         ("'exp(-n^400)'", "numerical witness incomplete"),
         ("'a/n + b/n' --assume 'b >= 0'", "positive constant a; nonnegative constant b"),
     ],

@@ -184,3 +184,15 @@ def test_a_constant_that_a_remark_makes_a_sequence_is_refused(remark):
 )
 def test_a_whole_parameter_is_not_refuted_at_a_fraction(remark, verdict):
     assert check_claim(rf"h^d + \frac1{{nh}} \lesssim n^{{-2/3}} {remark}", tune="h").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("words", "verdict"), [("for fixed } d", "inconclusive"), ("for large } n", "does-not-follow")]
+)
+def test_a_variable_that_the_text_fixes_refutes_nothing(words, verdict):
+    assert check_claim(r"\frac dn \lesssim \frac1n \text{ " + words, grow="n,d").verdict == verdict
+
+
+def test_a_target_with_the_size_in_it_is_not_taken_for_the_bound():
+    size = sample_complexity(r"\sqrt{KT} \le \epsilon T", solve_for="T", grow="K")
+    assert format_rate(size.rate) == "K/epsilon^2"

@@ -99,3 +99,22 @@ def test_a_threshold_says_that_it_lacks_the_kept_constants():
         "Thresholds and regimes do not follow the kept constants."
         in optimize_rate("K/T + 1/n", grow="n,T", keep="K").notes
     )
+
+
+@pytest.mark.parametrize("bound", ["log(1 + K*n) - log(1 + n)", "log(1 + K*exp(n)) - log(1 + exp(n))"])
+def test_a_logarithm_that_tends_to_log_k_is_not_taken_for_k(bound):
+    with pytest.raises(InputError):
+        optimize_rate(bound, keep="K", assume=["K >= 2", "K <= L"])
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (r"h + \frac d{nh} \le C_d n^{-1/2}", "inconclusive"),
+        (r"h + \frac d{nh} \le C(d) n^{-1/2}", "inconclusive"),
+        (r"h + \frac d{nh\,d!} \lesssim n^{-1/2}", "inconclusive"),
+        (r"h + \frac d{nh} \le C n^{-1/2}", "does-not-follow"),
+    ],
+)
+def test_a_counterexample_holds_nothing_fixed_that_depends_on_the_kept_constant(text, verdict):
+    assert check_claim(text, tune="h", keep="d", assume="d >= 1").verdict == verdict

@@ -182,3 +182,15 @@ def test_a_closed_form_needs_a_point_at_which_its_tuning_is_positive(bound, assu
 def test_a_closed_form_is_checked_where_its_proviso_holds():
     result = optimize_rate("exp(-h*(t - 100*m) + h^2*n/2)", tune="h", exact=True)
     assert [check.status for check in result.checks] == ["holds", "holds"]
+
+
+@pytest.mark.parametrize(
+    ("text", "define", "verdict"),
+    [
+        ("R < h + B/(n*h)", (), "inconclusive"),
+        ("h + A/(n*h)", "A < B", "inconclusive"),
+        ("R <= h + B/(n*h)", (), "does-not-follow"),
+    ],
+)
+def test_a_strict_claim_may_follow_from_an_earlier_strict_step(text, define, verdict):
+    assert check_claim(text, tune="h", define=define, claim="R < 2*sqrt(B/n)", exact=True).verdict == verdict

@@ -17,7 +17,8 @@ from besovicl.formula.printing import format_rate
         (r"\frac1n + \epsilon \le \epsilon", {}, "at least that"),
         (r"\frac1n \ge \epsilon", {}, "from below"),
         (r"\Pr(X > \epsilon) \le \frac{1}{n\epsilon^2}", {}, "Give the target"),
-        (r"\sqrt{n} \le \epsilon n", {"target": "epsilon"}, "both sides"),
+        (r"\sqrt{n} \le \epsilon n", {"target": "epsilon"}, "cannot hold"),
+        (r"R \le \epsilon n", {"target": "epsilon"}, "both sides"),
     ],
 )
 def test_a_doubtful_target_is_refused(text, options, cause):

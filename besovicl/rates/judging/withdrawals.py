@@ -7,7 +7,7 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
 from besovicl.checker.samples import isolated
-from besovicl.formula import Relation, canonical_name
+from besovicl.formula import Relation, canonical_name, mentions
 from besovicl.formula.printing import format_rate
 from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed
@@ -49,6 +49,22 @@ def without_supposed_values(problem: Problem, result: ClaimResult) -> ClaimResul
         return result
     detail = f"The claim depends on the value of {name}. Give it with define. If it is free: {result.detail}"
     return withdrawn(result, detail)
+
+
+def without_supposed_independence(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """A counterexample may not hold C_d or d! fixed while a kept d grows, nor d while d! does."""
+    moving = result.counterexample.base if result.counterexample else None
+    if moving not in problem.keep:
+        return result
+    for fixed in sorted(sympy.Tuple(result.bound, result.claim).free_symbols - problem.variables - {moving}, key=str):
+        if _is_written_with(fixed, moving) or _is_written_with(moving, fixed):
+            detail = f"{fixed} and {moving} may depend on each other. If they do not: {result.detail}"
+            return withdrawn(result, detail)
+    return result
+
+
+def _is_written_with(symbol: Expr, other: Expr) -> bool:
+    return canonical_name(other.name) in mentions(symbol.name)
 
 
 def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
@@ -93,7 +109,8 @@ def for_some_value(problem: Problem, result: ClaimResult, *, exact: bool) -> Cla
     values = result.counterexample.values if result.counterexample else {}
     fractions = {canonical_name(name) for name, value in values.items() if not value.is_integer}
     chosen = problem.vocabulary()._chosen | (problem.vocabulary().integers & fractions)
-    for symbol in sorted(deciding.free_symbols - problem.variables, key=str):
+    several = problem.scales if problem.scales[1:] else ()
+    for symbol in sorted(deciding.free_symbols - problem.variables | set(several), key=str):
         if canonical_name(symbol.name) in chosen:
             by_case = " ".join(f"If {format_rate(case.condition)}: {case.verdict}." for case in result.cases)
             found = by_case if conditions else result.detail
