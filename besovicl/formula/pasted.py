@@ -10,14 +10,13 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import labels, marks, prose, spans
-from besovicl.formula.chains import Chain, Link, split_chains
-from besovicl.formula.definitions import call_of
+from besovicl.formula.chains import Chain, split_chains
+from besovicl.formula.ends import claim_of, is_label
 from besovicl.formula.links import (
     DIRECTIONS,
     EQUALITIES,
     declared,
     of_links,
-    order_sign,
     tuned_in,
     variable,
     with_orders_as_equations,
@@ -25,7 +24,7 @@ from besovicl.formula.links import (
 from besovicl.formula.lists import distributed, with_ranges_joined
 from besovicl.formula.names import canonical_name
 from besovicl.formula.opaque import whole_name
-from besovicl.formula.parser import MUCH_LESS, mentions, read_formula, remarks
+from besovicl.formula.parser import mentions, read_formula, remarks
 from besovicl.formula.remarks import (
     check_is_not_for_every_tuning,
     is_condition,
@@ -39,8 +38,6 @@ from besovicl.formula.vocabulary import Vocabulary
 
 _TUNING = re.compile(r"(?:min|inf)_")
 _ARGMIN = re.compile(r"\\?arg(?:\\,|\s)*\\?min")
-_SPACED_END = re.compile(r"(.*\S)(?:\\,|~| )([\w\\]+)")
-_ENDS_IN_AN_OPERATOR = re.compile(r"(?:[-+*/^]|\\cdot|log|ln|sqrt)$")
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 _TAG_WITH_FORMULA = re.compile(r"\\tag\*?\s*\{[^{}]*(?:\$|\\\()")
 # A letter with its font, if it has one. Words and other commands, and a raised transpose, are passed over.
@@ -199,82 +196,8 @@ def _check_is_no_argmin(main: Chain, index: int, claim: Source | None) -> None:
         )
 
 
-def _is_label(side: Source, vocabulary: Vocabulary) -> bool:
-    """Whether a side only names something, as R and φ(h) do."""
-    return bool(whole_name(side) or call_of(side)) and not order_sign(side) and not variable(side, vocabulary.tuned)
-
-
 def _is_formula(side: Source, vocabulary: Vocabulary) -> bool:
-    return not _is_label(side, vocabulary) and not mentions(side).isdisjoint(declared(vocabulary))
-
-
-def _in_one_direction(links: tuple[Link, ...]) -> list[tuple[Link, str]]:
-    """The links up to where the chain turns, each with the one sign that leads from its start to that link's end."""
-    found: list[tuple[Link, str]] = []
-    directions: set[str] = set()
-    is_strict = False
-    for link in links:
-        if link.sign not in DIRECTIONS and (link.sign not in EQUALITIES or link.sign == "=:"):
-            break
-        directions.add(EQUALITIES.get(link.sign) or DIRECTIONS[link.sign])
-        # After =, an O is a ≲ and an Ω is a ≳. The order at the very end is read as part of the claim.
-        order = order_sign(link.right) if link.sign in EQUALITIES else ""
-        arrows = {direction[0] for direction in directions} & {"<", ">"}
-        if len(arrows | ({order[:1]} & {"<", ">"})) > 1 or (found and order in ("<<", ">>")):
-            break
-        is_strict |= link.sign in ("<", ">")
-        is_order = any("~" in direction for direction in directions)
-        found.append((link, "".join(arrows) + ("~" if is_order else "" if is_strict else "=")))
-        if order_sign(link.right):
-            directions.add(DIRECTIONS.get(order, "~"))
-    return found
-
-
-def _ends_apart(side: Source, vocabulary: Vocabulary) -> bool:
-    """Whether a formula is followed by a space and a lone variable, which may be the start of a remark."""
-    found = _SPACED_END.fullmatch(side.text)
-    if not found or not variable(side.part(found[2]), declared(vocabulary)):
-        return False
-    return not _ENDS_IN_AN_OPERATOR.search(found[1]) and not mentions(side.part(found[1])) <= {"C", "c"}
-
-
-def _check_is_one_side(side: Source, vocabulary: Vocabulary) -> None:
-    """In bound ≲ 1/n @ h = √n, what looks like a middle side is the claim and the start of a remark."""
-    try:
-        read_formula(side, Vocabulary(vocabulary.variables, keep_parts=True, keep_orders=True))
-        reason = "Its last symbol stands apart." if _ends_apart(side, vocabulary) else ""
-    except InputError as error:
-        reason = str(error)
-    if reason:
-        raise InputError(
-            f"{spelled(side)} could be one side of the chain, or end it and start a remark. Put a comma before any "
-            f"remark, or leave this side out. {reason}"
-        )
-
-
-def _claim(main: Chain, index: int, vocabulary: Vocabulary) -> tuple[Source | None, str]:
-    """The last side that the links after the bound lead to, and the one sign that they amount to.
-
-    A side that holds the tuning is the end only if no other is. It is then no claim, but may be a target.
-    """
-    links = _in_one_direction(main.links[index:])
-    if any(link.sign in ("<<", ">>") for link, _ in links):
-        vocabulary.readings.append(MUCH_LESS)
-    sides = [(link.right, sign) for link, sign in links if link.right.text]
-    free = [(side, sign) for side, sign in sides if not tuned_in(side, vocabulary)]
-    for side, _ in sides[: sides.index(free[-1])] if free else ():
-        _check_is_one_side(side, vocabulary)
-        shown = spelled(side)
-        message = f"{shown}, which stands between the bound and the end of the chain, is not judged."
-        vocabulary.readings.append(Reading("dropped", shown, message))
-    rest = main.links[index + len(links) :]
-    if rest and not (len(rest) == 1 and rest[0].sign == "=:"):
-        if links and _ends_apart(rest[0].left, vocabulary):
-            _check_is_one_side(rest[0].left, vocabulary)
-        shown = of_links(main, *rest).spelled.removeprefix(spelled(rest[0].left)).strip()
-        vocabulary.readings.append(Reading("unused", shown, f"The end of the chain, '{shown}', is not judged."))
-    tuned = [(side, sign) for side, sign in sides if sign != "=" or not _is_label(side, vocabulary)]
-    return (free or tuned)[-1] if free or tuned else (None, "")
+    return not is_label(side, vocabulary) and not mentions(side).isdisjoint(declared(vocabulary))
 
 
 def _names_to_define(main: Chain, chains: list[Chain], vocabulary: Vocabulary) -> frozenset[str]:
@@ -284,7 +207,7 @@ def _names_to_define(main: Chain, chains: list[Chain], vocabulary: Vocabulary) -
     defining = [chain for chain in chains if _defines(chain, [main], vocabulary) and mentions(chain.sides[0]) <= named]
     holds_tuning = tuned_in(first, vocabulary) or any(tuned_in(chain.sides[-1], vocabulary) for chain in defining)
     is_bound = bool(holds_tuning) and not any(tuned_in(side, vocabulary) for side in later)
-    is_formula = is_bound or ("+" in first.text and not _is_label(first, vocabulary))
+    is_formula = is_bound or ("+" in first.text and not is_label(first, vocabulary))
     return frozenset[str]().union(*map(mentions, main.sides if is_formula or not later else later))
 
 
@@ -321,7 +244,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
         labels.check_is_free_of_the_tuning(main.sides[0], main.sides[index], vocabulary)
     _note_tail(main, index, vocabulary)
     labels.check_captions(text, bound, vocabulary)
-    claim, sign = _claim(main, index, vocabulary)
+    claim, sign = claim_of(main, index, vocabulary)
     _check_is_no_argmin(main, index, claim)
     if _TAG_WITH_FORMULA.search(text):
         vocabulary.readings.append(Reading("dropped", r"\tag", "The tag is left out, with any condition in it."))
@@ -344,7 +267,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
         if not vocabulary.tuned and _is_formula(side, vocabulary):
             message = f"{spelled(side)}, which stands before the bound, is taken as what is bounded and is not judged."
             vocabulary.readings.append(Reading("before", spelled(side), message))
-    has_rival = any(tuned_in(side, vocabulary) and not _is_label(side, vocabulary) for side in main.sides[:index])
+    has_rival = any(tuned_in(side, vocabulary) and not is_label(side, vocabulary) for side in main.sides[:index])
     if len(main.links) > 1 or index < len(main.links) or has_rival:
         shown = spelled(main.sides[index])
         vocabulary.readings.insert(0, Reading("chain", shown, f"Of the chain, {shown} is taken as the bound."))
