@@ -32,6 +32,8 @@ _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}")
 _ARGUMENT_COUNTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1}
 _ONE_SIGN = re.compile(r"\\(?:wedge|vee|circ|cdot|bullet|star|ast|frown|smile|rightarrow|to)|[-*.^o]")
 _LONGEST_REMARK = 120
+_LAYOUT_OPTION = re.compile(r"\s*\[\s*(?:[lrc]|-?[0-9.]+ ?(?:[a-z] ?[a-z])?)\s*\]")
+_LONGEST_OPTION = 16
 _SPACES_IN_A_QUAD = 3
 _QUAD = {"em": 1, "ex": 2.3, "pt": 10, "mm": 3.5, "cm": 0.35, "in": 0.14, "mu": 18}
 
@@ -111,6 +113,8 @@ class _Cleaner:
             if isinstance(item, Group):
                 self._group(item)
             else:
+                if item.text in commands.WITH_LAYOUT_OPTIONS:
+                    self._skip_layout_options()
                 self._atom(Atom(SYNONYMS.get(item.text, item.text), item.position))
             if sum(atom.text in (r"\,", "~") for atom in self.row[-_SPACES_IN_A_QUAD:]) == _SPACES_IN_A_QUAD:
                 self.row.append(Atom(r"\quad", item.position))
@@ -147,6 +151,11 @@ class _Cleaner:
         if self._skip("["):
             while self._peek() and not self._skip("]"):
                 self._pop()
+
+    def _skip_layout_options(self) -> None:
+        """Any other bracket is mathematics, as that of \\linebreak [a + b] is meant to be."""
+        while _LAYOUT_OPTION.match(self._ahead(_LONGEST_OPTION)):
+            self._skip_option()
 
     def _argument(self, command: Atom) -> Group:
         """One argument as TeX takes it: a group or one token. A font or an accent keeps its own argument."""
@@ -438,6 +447,7 @@ class _Cleaner:
         elif command.text == r"\begin":
             if re.match(r"\[[tbc]\]", self._ahead(3)):
                 self._skip_option()
+                self._skip_layout_options()
             self._drop(command, 1 if display[1] else 0)
 
 

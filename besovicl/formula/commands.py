@@ -143,6 +143,8 @@ DECORATIONS = {
     **dict.fromkeys(_commands("textcolor mathcolor colorbox scalebox"), 1),
     r"\resizebox": 2,
 }
+# Commands whose options in square brackets only lay out.
+WITH_LAYOUT_OPTIONS = _commands("displaybreak linebreak cfrac sfrac underbracket overbracket")
 TRANSPARENT = _commands("ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner lefteqn substack")
 CAPTIONED = _commands("underbrace overbrace underbracket overbracket")
 STACKED = _commands("stackrel overset underset")

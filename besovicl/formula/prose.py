@@ -16,7 +16,7 @@ OPENERS = frozenset([
 # Words that are prose even when they stand alone in \text.
 _LONE_WORD = re.compile(
     r"is|are|be|to|equals|always|suffices|holds|fails|even|odd|large|small|[a-z]{5,}ly"
-    r"|here|pick|picking|select|fix|put|use|assume|suppose"
+    r"|between|above|below|exceeding|here|pick|picking|select|fix|put|use|assume|suppose"
 )
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
 _ALTERNATIVE = re.compile(

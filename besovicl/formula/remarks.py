@@ -49,6 +49,7 @@ _INDEPENDENCE = re.compile(r"(?i)\b(?:independent|not|free of|regardless)\b")
 _DENIAL = re.compile(r"(?i)(?:(?:is|are|does|do) )?(?:not|fails?|violated|false)\b")
 _EXISTENCE = re.compile(r"(?i)\b(?:some|exists?|suitabl[ey]|appropriate(?:ly)?|fixed)\b")
 _FAR_ENOUGH = re.compile(r"(?i)\b(?:sufficiently|enough|small|large)\b")
+_FIXED = re.compile(r"(?i)\b(?:fixed|constant)$")
 _APPOSITION = re.compile(r"(?i)\b(?:where|with)\b")
 _CONSTANT = re.compile(r"[cC](?:[0-9]*|_.*)")
 _SET = re.compile(r"\\\{|[\[(].*,")
@@ -84,6 +85,8 @@ def _with_leads_carried(chains: list[Chain]) -> list[Chain]:
     """In 'for h < 1 and n > 2', the second statement is a condition as the first is."""
     result: list[Chain] = []
     for chain in chains:
+        if result and not result[-1].links and chain.lead == "so that" and whole_name(result[-1].sides[0]):
+            chain = dataclasses.replace(chain, lead="such that")  # As in 'choosing h so that nh = 1'.
         goes_on = result and result[-1].links and chain.lead in ("and", "")
         is_carried = goes_on and (chain.lead == "and" or _CONSTRAINT.search(result[-1].lead))
         result.append(dataclasses.replace(chain, lead=result[-1].lead) if is_carried else chain)
@@ -423,7 +426,7 @@ def check_is_not_for_every_tuning(others: list[Chain], claim: Source, vocabulary
         # In 'for all x ≤ h' it is x that runs. In 'for all 0 < h' and 'for all c ≤ h ≤ 1' it is h.
         sides = remark.sides[1:2] if len(remark.sides) == 3 else remark.sides[:2]
         subject = next((side for side in sides if whole_name(side)), Source(remark.lead.rpartition(" ")[2]))
-        if is_quantified and (name := variable(subject, vocabulary.tuned)):
+        if (is_quantified or _FIXED.search(remark.lead)) and (name := variable(subject, vocabulary.tuned)):
             raise InputError(
                 f"The chain is stated for all {name}, but {name} is tuned, so {spelled(claim)} would be judged at "
                 f"the best {name} only. If that is meant, give the range of {name} without 'for all'."

@@ -35,6 +35,7 @@ _OPERANDS = ("NAME", "NUMBER", "CLOSE", "PART")
 _SIGN = re.compile(rf"\*\*|{spans.TOKEN.pattern}", re.DOTALL)
 _MAY_HOLD_E = re.compile(r"[0-9.]+[eE][+-][0-9]+")
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_OPTION = re.compile(r"\[-?[0-9.]+ ?(?:pt|[cm]m|e[mx]|in)?\]")
 _THOUSANDS = re.compile(r"[0-9],[0-9]{3}(?![0-9])")
 _RAISED_WORD = re.compile(r"(.+)\^\{\\mathrm\{([A-Za-z]+)\}\}")
 # Words that are raised to name a particular value, as in h^{opt}.
@@ -171,6 +172,10 @@ class Scanner:
         start = self.position
         if self._previous() == "FUNCTION" and self._take(r"\^\{\([^\W_]\)\}"):
             raise self.source.refusal(start, "A superscript in brackets may be an iterate or a power. Write it out.")
+        if self.latex and self._previous() != "ROOT" and _OPTION.match(self.text, start):
+            raise self.source.refusal(
+                start, "This could be the option of a command, or a factor. Take it out, or its brackets."
+            )
         if _NUMBER.match(self.text, start):
             yield "NUMBER", self._number()
         elif quoted := self._take(r"`([^`]+)`"):

@@ -196,3 +196,14 @@ def test_a_variable_that_the_text_fixes_refutes_nothing(words, verdict):
 def test_a_target_with_the_size_in_it_is_not_taken_for_the_bound():
     size = sample_complexity(r"\sqrt{KT} \le \epsilon T", solve_for="T", grow="K")
     assert format_rate(size.rate) == "K/epsilon^2"
+
+
+def test_a_tuning_that_is_chosen_so_that_an_equation_holds():
+    text = BOUND + r" \lesssim n^{-2/3} \text{ choosing $h$ so that $nh^4 = 1$}"
+    assert check_claim(text, tune="h").verdict == "does-not-follow"
+
+
+@pytest.mark.parametrize("words", [r"\text{ for fixed } h", r"\text{ for } h \text{ above } n^{-1/4}"])
+def test_a_limit_in_words_on_the_tuning_is_refused(words):
+    with pytest.raises(InputError, match=r"for all h|is not read"):
+        check_claim(rf"{BOUND} \lesssim n^{{-2/3}} {words}", tune="h")

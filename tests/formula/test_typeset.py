@@ -172,3 +172,23 @@ def test_pi_before_a_bracketed_name_is_listed():
 def test_two_definitions_of_one_symbol_are_refused():
     with pytest.raises(InputError, match="defined twice"):
         optimize_rate("h + B/(n^2*h)", tune="h", define=["B <= sqrt(n)", "B <= n"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"h + \frac1{nh} \displaybreak[0] \\ + 0",
+        r"h + \linebreak[3] \frac1{nh}",
+        r"h + \linebreak [\frac1{nh}]",
+        r"h + \cfrac[l]{1}{nh}",
+        r"\underbracket[1pt][2pt]{h}_{\text{bias}} + \frac1{nh}",
+        r"\begin{multlined}[b][5cm] h + \frac1{nh} \end{multlined}",
+    ],
+)
+def test_the_option_of_a_layout_command_is_no_factor(text):
+    assert parse_bound(text) == parse_bound("h + 1/(n*h)")
+
+
+def test_a_number_in_square_brackets_is_refused():
+    with pytest.raises(InputError, match="option of a command"):
+        parse_bound(r"h + \scalebox{2}[3]{$\frac1{nh}$}")
