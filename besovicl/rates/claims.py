@@ -14,6 +14,7 @@ from besovicl.rates.exact.chernoff import POLE
 from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging import withdrawals
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
+from besovicl.rates.judging.floors import without_floors
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
 from besovicl.rates.judging.orders import judge_order, unjudged, with_other_cases_open, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed, read_claimed
@@ -232,7 +233,7 @@ def referee(
         main=replace(claimed.main, values),
         tuning={symbol: replace(value, values) for symbol, value in claimed.tuning.items()},
     )
-    result = withdrawals.without_floors(narrowed, claimed, _judged(narrowed, claimed, refusal, exact))
+    result = without_floors(narrowed, claimed, _judged(narrowed, claimed, refusal, exact))
     result = withdrawals.without_supposed_growth(problem, withdrawals.without_supposed_independence(narrowed, result))
     result = _from_below(problem, claimed, withdrawals.without_supposed_values(narrowed, result), exact)
     result = _at_size(narrowed, withdrawals.for_the_whole_range(narrowed, claimed, result), sizes)

@@ -136,3 +136,22 @@ def test_a_logarithm_is_not_absorbed_by_a_variable_that_cancels(bound, claim):
 def test_a_tuning_that_is_at_most_two_need_not_have_a_negative_logarithm():
     with pytest.raises(InputError, match="may come near 1"):
         optimize_rate("exp(-n*log(N)) + 1/log(log(log(n)))", tune="N", subject_to="N <= 2")
+
+
+@pytest.mark.parametrize(
+    ("bound", "limits", "claim", "verdict"),
+    [
+        ("1/N", ["N*log(1/N) <= 1/n"], "1", "inconclusive"),
+        ("1/N", ["N*log(1/N) <= 1/n", "N <= 1/2"], "1", "does-not-follow"),
+        ("N/n", ["N >= n*log(N)", "N > 1"], "1/n", "inconclusive"),
+        ("N", ["N/log(N) >= n"], "1", "inconclusive"),
+        ("1/N", ["N*log(N) <= n"], "1/n", "does-not-follow"),
+        ("log(N) + 1/(n*log(N))", ["N > 1"], "1/sqrt(n)", "inconclusive"),
+        ("log(N) + 1/(n*log(N))", ["N >= 2"], "1/sqrt(n)", "does-not-follow"),
+        ("log(n/min(N, n)) + N/n^2", [], "1/n", "inconclusive"),
+        ("log(ceil(N/n)) + 1/N", [], "1/n", "inconclusive"),
+        ("sqrt(N*log(N)/n + 1/N)", [], "n^(-1/4)", "does-not-follow"),
+    ],
+)
+def test_a_refutation_stands_where_a_tuned_logarithm_is_small(bound, limits, claim, verdict):
+    assert check_claim(bound, tune="N", subject_to=limits, claim=claim).verdict == verdict

@@ -1,17 +1,12 @@
 """Withdraw a verdict that rests on a reading which the text does not bear out."""
 
-import dataclasses
-
 import sympy
 from sympy import Expr
 
-from besovicl._core.errors import InputError, LimitError
-from besovicl.checker.samples import isolated
-from besovicl.formula import Relation, canonical_name, mentions
+from besovicl.formula import canonical_name, mentions
 from besovicl.formula.printing import format_rate
-from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
+from besovicl.rates.judging.orders import with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed
-from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.statement import Problem, constant_sets_a_power, exponents_of
 from besovicl.rates.records import Constants
 from besovicl.rates.referee.judgement import HOLDS, Verdict
@@ -65,39 +60,6 @@ def without_supposed_independence(problem: Problem, result: ClaimResult) -> Clai
 
 def _is_written_with(symbol: Expr, other: Expr) -> bool:
     return canonical_name(other.name) in mentions(symbol.name)
-
-
-def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
-    """The optimum counts log(x/y) as at least 1, and so passes over x = y, where the claim may hold."""
-    if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
-        return result
-    for log in sorted(problem.bound.atoms(sympy.log), key=str):
-        for symbol in (symbol for symbol in problem.tune if log.has(symbol) and symbol not in claimed.tuning):
-            zero = isolated(log.args[0], sympy.S.One, symbol)
-            if zero is not None and _holds_at(problem, claimed, symbol, zero):
-                detail = (
-                    f"The claim holds at {symbol} = {format_rate(zero)}, where {format_rate(log)} is 0. Rule that out "
-                    f"by a constraint. If the logarithm counts as at least 1: {result.detail}"
-                )
-                return withdrawn(result, detail)
-    return result
-
-
-def _holds_at(problem: Problem, claimed: Claimed, symbol: Expr, value: Expr) -> bool:
-    """Whether the claim has the right order with one variable fixed, and the others tuned."""
-    try:
-        rest = tuple(other for other in problem.tune if other != symbol)
-        fixed = dataclasses.replace(problem.substituted({symbol: value}), tune=rest)
-        untuned = [limit for limit in fixed.subject_to if limit.symbols.isdisjoint(rest)]
-        denials = (Relation(limit.right, "<", limit.left) for limit in untuned if limit.left != limit.right)
-        if any(holds_in_the_end(fixed, denial) for denial in denials):
-            return False
-        fixed = dataclasses.replace(fixed, subject_to=tuple(item for item in fixed.subject_to if item not in untuned))
-        return fixed.bound == 0 or judge_order(fixed, claimed.expression, claimed.tuning).verdict in HOLDS
-    except LimitError:
-        raise
-    except InputError:
-        return False
 
 
 def for_some_value(problem: Problem, result: ClaimResult, *, exact: bool) -> ClaimResult:

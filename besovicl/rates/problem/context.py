@@ -23,7 +23,7 @@ from besovicl.rates.problem.statement import Problem
 NOTHING: Form = ((),)
 """The order of zero."""
 FLOORED = "counts as at least 1, even where it is smaller."
-SIGN_DROPPED = "is negative; it is read as its absolute value."
+SIGN_DROPPED = "negative; it is read as its absolute value."
 """How the notes on a logarithm end."""
 _SIGNS_OF_GAP = {
     "<": NEGATIVE,

@@ -140,7 +140,8 @@ class Translator(Context):
             if sign < 0 and all(any(self.is_large(item.without_constants) for item in terms) for terms in size):
                 negative_logs.append(argument)
         if total.sign < 0 and negative_logs:  # Papers often write log(h) for its absolute value.
-            self.notes[f"log({format_rate(negative_logs[0])}) {SIGN_DROPPED}"] = None
+            verb = "may be" if negative_logs[0].has(sympy.Add) else "is"  # 2N/(N + n) is only bounded.
+            self.notes[f"log({format_rate(negative_logs[0])}) {verb} {SIGN_DROPPED}"] = None
             return Signed(1, total.size)
         return total
 

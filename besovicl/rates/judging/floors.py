@@ -1,0 +1,89 @@
+"""Keep a refutation only if it stands where a tuned logarithm is below its floor of 1.
+
+There the argument is of order 1. So the problem is judged again with that as a constraint, and with the logarithm at
+whichever of 0 and 1 favours the claim.
+"""
+
+import dataclasses
+
+import sympy
+from sympy import Expr
+
+from besovicl._core.errors import InputError, LimitError
+from besovicl.checker.samples import isolated
+from besovicl.formula import Relation
+from besovicl.formula.printing import format_rate
+from besovicl.rates.judging.orders import judge_order, withdrawn
+from besovicl.rates.judging.reading import Claimed
+from besovicl.rates.problem.context import FLOORED, InfeasibleError
+from besovicl.rates.problem.eventually import holds_in_the_end
+from besovicl.rates.problem.statement import Problem
+from besovicl.rates.referee.judgement import Verdict
+from besovicl.rates.results.claim import ClaimResult
+from besovicl.rates.search.solution import MET_ONLY
+
+
+def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """The optimum counts log(x/y) as at least 1, and so passes over x = y, where the claim may hold."""
+    if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
+        return result
+    sides = (side for limit in problem.subject_to for side in (limit.left, limit.right))
+    free = [symbol for symbol in problem.tune if symbol not in claimed.tuning and symbol != problem.bound]
+    for log in sorted(sympy.Tuple(problem.bound, *sides).atoms(sympy.log), key=str):
+        is_floored = f"{format_rate(log)} {FLOORED}" in result.notes
+        # A constraint such as N/log(N) >= n keeps N large only by the floor, and then gets no note.
+        is_floored = is_floored or (not problem.bound.has(log) and not log.has(sympy.Add))
+        if (
+            log.has(*free)
+            and is_floored
+            and not _is_kept_from_zero(problem, log)
+            and not _fails_near_zero(problem, claimed, log)
+        ):
+            detail = (
+                f"The claim may hold where {format_rate(log)} is near 0. Rule that out by a constraint. If the "
+                f"logarithm counts as at least 1: {result.detail}"
+            )
+            return withdrawn(result, detail)
+    return result
+
+
+def _is_kept_from_zero(problem: Problem, log: Expr) -> bool:
+    """Whether a constraint fails outright where the logarithm is 0, as h <= 1/2 does for log(1/h)."""
+    for symbol in filter(log.has, problem.tune):
+        if (zero := isolated(log.args[0], sympy.S.One, symbol)) is None:
+            continue
+        for limit in (item for item in problem.subject_to if item.sign in ("<", "<=")):
+            ratio = sympy.powsimp((limit.left / limit.right).xreplace({symbol: zero}))
+            is_constant = ratio.is_finite and problem.is_constant(ratio)
+            if is_constant and not holds_in_the_end(problem, Relation(ratio, "<=", sympy.S.One)):
+                return holds_in_the_end(problem, Relation(sympy.S.One, "<=", ratio))
+    return False
+
+
+def _at_least(formula: Expr, log: Expr) -> Expr:
+    """A lower bound while the logarithm is between 0 and 1."""
+    dividing = [power for power in formula.atoms(sympy.Pow) if power.base == log and not power.exp.is_positive]
+    return formula.xreplace(dict.fromkeys(dividing, sympy.S.One) | {log: sympy.S.Zero})
+
+
+def _loosened(limit: Relation, log: Expr) -> list[Relation]:
+    """What a constraint still says while the logarithm is between 0 and 1."""
+    if not sympy.Tuple(limit.left, limit.right).has(log):
+        return [limit]
+    left = _at_least(limit.left, log)
+    return [] if left == 0 or limit.right.has(log) else [Relation(left, "<~", limit.right)]
+
+
+def _fails_near_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:
+    limits = [item for limit in problem.subject_to for item in _loosened(limit, log)]
+    near_one = Relation(log.args[0], "~", sympy.S.One)
+    near = dataclasses.replace(problem, bound=_at_least(problem.bound, log), subject_to=(*limits, near_one))
+    try:
+        found = judge_order(near, claimed.expression, claimed.tuning)
+    except InfeasibleError:
+        return True
+    except LimitError:
+        raise
+    except InputError:
+        return False
+    return found.verdict is Verdict.DOES_NOT_FOLLOW or any(note.startswith(MET_ONLY) for note in found.notes)
