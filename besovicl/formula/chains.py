@@ -198,7 +198,8 @@ def _statements(row: Row) -> list[_Stretch]:
         elif stretch.row or stretch.lead:
             statements.append(stretch)
             follows_quantifier = main.lead == "for all" and main is first and not stretch.lead
-            if _BREAK in marks or not main.has_relation or follows_quantifier:
+            remarks_on_a_sum = bool(stretch.lead) and any(atom.text == "+" for atom in main.row)
+            if _BREAK in marks or not (main.has_relation or remarks_on_a_sum) or follows_quantifier:
                 main = stretch
     return statements
 

@@ -38,6 +38,7 @@ from besovicl.formula.vocabulary import Vocabulary
 
 _TUNING = re.compile(r"(?:min|inf)_")
 _ARGMIN = re.compile(r"\\?arg(?:\\,|\s)*\\?min")
+_FOOTNOTE = re.compile(r"\\footnote(?![A-Za-z])")
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}")
 _TAG_WITH_FORMULA = re.compile(r"\\tag\*?\s*\{[^{}]*(?:\$|\\\()")
 # A letter with its font, if it has one. Words and other commands, and a raised transpose, are passed over.
@@ -248,6 +249,10 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     _check_is_no_argmin(main, index, claim)
     if _TAG_WITH_FORMULA.search(text):
         vocabulary.readings.append(Reading("dropped", r"\tag", "The tag is left out, with any condition in it."))
+    if _FOOTNOTE.search(text):
+        vocabulary.readings.append(
+            Reading("dropped", r"\footnote", "The footnote is left out, with any condition in it.")
+        )
     if any(link.written in marks.UP_TO_LOGS for link in main.links):
         bound = dataclasses.replace(bound, soft=True, exact=False)
         message = "⪅ is read as 'at most, up to logarithms'. If it hides only a constant, write ≲."

@@ -296,6 +296,8 @@ def _check_can_be_left_out(remark: Chain, known: frozenset[str], vocabulary: Voc
     if _CONSEQUENCE.search(remark.lead):
         return
     restricts = any(variable(link.left, vocabulary.tuned) and not _is_idle(link) for link in remark.links)
+    indexed = {f"{name}_{index}" for name in vocabulary.tuned for index in (*vocabulary.growing, "t")}
+    restricts |= bool(remark.links) and not (mentions(remark.sides[0]) - known).isdisjoint(indexed)  # As nh_n → ∞.
     is_limit = bool(remark.links) and _limits_tuning(remark, known, vocabulary) and remark.links[0].sign in DIRECTIONS
     if (
         restricts

@@ -51,7 +51,7 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
     macros = Macros.from_preamble(request.macros)
     name = parse_name(solve_for, macros)
     others = [item for item in _names(request.grow, macros) if item not in (name, "n")]
-    may_grow = ["n"] if name != "n" and "n" in _names(request.grow, macros) else []
+    may_grow = ["n"] if "n" not in (name, *_names(request.tune, macros)) and "n" in _names(request.grow, macros) else []
     # A placeholder shrinks while the bound is read, because the target is not known until then.
     placeholder = "`target`"
     declared = [*_names(request.shrink, macros), placeholder]
@@ -110,7 +110,13 @@ def _accuracy_symbols(accuracy: Expr, problem: Problem) -> list[Expr]:
         candidates &= {problem.vocabulary().symbol(DEFAULT_TARGET)}
     if len(candidates) != 1:
         raise InputError(f"Name in shrink the symbol of the target {format_rate(accuracy)} that tends to 0.")
-    return list(candidates)
+    (symbol,) = candidates
+    if accuracy.diff(symbol).is_negative:
+        raise InputError(
+            f"The target {format_rate(accuracy)} falls as {symbol} rises. Name {symbol} in grow, or write the target "
+            "as epsilon."
+        )
+    return [symbol]
 
 
 def _fixed_accuracy(problem: Problem) -> list[str]:

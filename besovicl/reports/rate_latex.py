@@ -111,6 +111,8 @@ def _case(write: _Writer, case: Case, result: RateResult) -> Iterator[str]:
             yield "The bound as it was typed may be smaller than the one shown."
         elif result.constants is Constants.IGNORED:
             yield from _means(write, case.weights)
+        elif result.constants is Constants.LEADING:
+            yield "No tuning gives less by more than such a factor, within any conditions that are listed below."
         else:
             yield "No tuning gives less, within any conditions that are listed below."
 

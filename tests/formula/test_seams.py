@@ -207,3 +207,17 @@ def test_a_tuning_that_is_chosen_so_that_an_equation_holds():
 def test_a_limit_in_words_on_the_tuning_is_refused(words):
     with pytest.raises(InputError, match=r"for all h|is not read"):
         check_claim(rf"{BOUND} \lesssim n^{{-2/3}} {words}", tune="h")
+
+
+def test_a_row_continues_the_bound_and_not_the_remark_beside_it():
+    text = BOUND + r" && \text{if } h \le 1 \\ & + \frac1{nh^2}"
+    assert format_rate(optimize_rate(text, tune="h").rate) == "1/sqrt(n)"
+
+
+def test_a_limit_on_the_tuning_with_an_index_is_refused():
+    with pytest.raises(InputError, match="may change the answer"):
+        optimize_rate(BOUND + r" \text{ as } n h_n^4 \to \infty", tune="h")
+
+
+def test_a_footnote_is_listed():
+    assert any("footnote" in line for line in optimize_rate(BOUND + r"\footnote{if $h \ge 1$}", tune="h").readings)

@@ -144,3 +144,24 @@ def test_an_order_sign_before_the_bound_hides_the_constant(sign, verdict):
 def test_beside_a_refuted_case_the_others_claim_only_what_was_judged(bound, claim, exact, others):
     result = check_claim(bound, claim=claim, exact=exact)
     assert {case.verdict for case in result.cases} == {"does-not-follow", *others}
+
+
+@pytest.mark.parametrize("target", ["1/M", "M^(-2)", "1 - M"])
+def test_a_target_that_falls_as_its_symbol_rises_is_refused(target):
+    with pytest.raises(InputError, match="Name M in grow"):
+        sample_complexity("1/sqrt(n)", target=target)
+
+
+def test_a_target_in_a_growing_variable():
+    assert format_rate(sample_complexity("1/sqrt(n)", target="1/M", grow="M").rate) == "M^2"
+
+
+def test_n_may_be_tuned_while_another_size_is_solved_for():
+    assert format_rate(sample_complexity("1/n + n/m", tune="n", solve_for="m").rate) == "1/epsilon^2"
+
+
+def test_the_order_of_a_sum_is_not_taken_at_a_small_size():
+    result = optimize_rate(r"h + \frac1{nh}\sum_{j=1}^d \frac1j + \frac1n", tune="h", grow="n,d")
+    assert format_rate(result.at(d=10).rate) == "1/sqrt(n)"
+    with pytest.raises(InputError, match="needs a large d"):
+        result.at(d=1)

@@ -11,7 +11,7 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
 from besovicl.checker.samples import isolated
-from besovicl.formula import Relation
+from besovicl.formula import Relation, canonical_name
 from besovicl.formula.printing import format_rate
 from besovicl.rates.judging.orders import judge_order, withdrawn
 from besovicl.rates.judging.reading import Claimed
@@ -28,7 +28,8 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
     if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
         return result
     sides = (side for limit in problem.subject_to for side in (limit.left, limit.right))
-    free = [symbol for symbol in problem.tune if symbol not in claimed.tuning and symbol != problem.bound]
+    size = problem.vocabulary()._size  # Nobody means a sample size of 1.
+    free = [item for item in problem.tune if item not in claimed.tuning and canonical_name(item.name) != size]
     for log in sorted(sympy.Tuple(problem.bound, *sides).atoms(sympy.log), key=str):
         is_floored = f"{format_rate(log)} {FLOORED}" in result.notes
         # A constraint such as N/log(N) >= n keeps N large only by the floor, and then gets no note.

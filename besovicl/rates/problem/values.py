@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 
+import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, require_instance
-from besovicl.formula import parse_bound, replace
+from besovicl.formula import canonical_name, mentions, parse_bound, replace
 from besovicl.formula.printing import format_rate
 from besovicl.rates.problem.statement import Problem
 
+_LEAST_SIZE = 3
 _INFINITY = ("oo", "inf", "infty", "infinity")
 
 
@@ -24,6 +26,16 @@ def _check(problem: Problem, symbol: Expr, value: Expr) -> None:
         raise InputError(f"{symbol} cannot be set to {shown}. To let a constant vary, name it in grow or shrink.")
 
 
+def _check_orders_still_hold(problem: Problem, symbol: Expr, value: Expr) -> None:
+    """The sum of 1/j up to d was replaced by log(d), which is 0 at d = 1."""
+    limit = value.subs(dict.fromkeys(problem.grow, sympy.oo))
+    if symbol not in problem.grow or not (_LEAST_SIZE - limit).is_positive:
+        return
+    for reading in problem.readings:
+        if reading.kind == "order" and canonical_name(symbol.name) in mentions(reading.text):
+            raise InputError(f"{reading.message} That needs a large {symbol}, so write its value into the formula.")
+
+
 def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem, dict[Expr, Expr], dict[Expr, Expr]]:
     """The problem with values put in; those values; and the sizes, if every asymptotic variable is given one."""
     require_instance("at", values, Mapping, "{'alpha': 1}")
@@ -35,6 +47,7 @@ def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem
     given = {symbol: replace(value, constants) for symbol, value in given.items()}
     for symbol, value in given.items():
         _check(problem, symbol, value)
+        _check_orders_still_hold(problem, symbol, value)
     sizes = {
         symbol: given[symbol] for symbol in problem.scales if symbol in given and problem.is_constant(given[symbol])
     }
