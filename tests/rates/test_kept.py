@@ -118,3 +118,9 @@ def test_a_logarithm_that_tends_to_log_k_is_not_taken_for_k(bound):
 )
 def test_a_counterexample_holds_nothing_fixed_that_depends_on_the_kept_constant(text, verdict):
     assert check_claim(text, tune="h", keep="d", assume="d >= 1").verdict == verdict
+
+
+@pytest.mark.parametrize(("assume", "is_noted"), [("K > 2", True), ("K <= 9", False)])
+def test_room_that_vanishes_at_the_edge_of_a_kept_constant_is_noted(assume, is_noted):
+    result = optimize_rate("1/(n*y) + 1/(n*x)", tune="x,y", keep="K", assume=assume, subject_to="x + y <= K")
+    assert any("may leave less room" in note for note in result.notes) == is_noted

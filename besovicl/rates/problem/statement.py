@@ -297,6 +297,14 @@ def kept_in_exponents(problem: Problem) -> list[Expr]:
     return [symbol for symbol in problem.keep if symbol in held]
 
 
+def _kept_in_shared_room(problem: Problem) -> list[Expr]:
+    """In x + 1/x + y <= K with K > 2, only K - 2 is left to y. Orders see K."""
+    sums = (item for item in problem.subject_to if "~" not in item.sign and item.left.has(sympy.Add))
+    shared = {symbol for item in sums if len(item.symbols.intersection(problem.tune)) > 1 for symbol in item.symbols}
+    with_edge = {fact.right for fact in problem.assume if fact.left != 0}
+    return [symbol for symbol in problem.keep if symbol in shared and symbol in with_edge]
+
+
 def _unfollowed(problem: Problem) -> list[str]:
     """A note on each kept constant that orders may lose: (2 x)^K has the order of x^K, and T <= K n says T ≲ n."""
     ties = [item.symbols for item in problem.assume if len(item.symbols & problem.variables) > 1]
@@ -304,6 +312,10 @@ def _unfollowed(problem: Problem) -> list[str]:
         f"The assumptions on the variables are used up to constants, so a factor in {symbol} from them is not followed."
         for symbol in problem.keep
         if any(symbol in symbols for symbols in ties)
+    ]
+    notes += [
+        f"Near the least value of {symbol}, a sum in a constraint may leave less room. That factor may not be followed."
+        for symbol in _kept_in_shared_room(problem)
     ]
     others = problem.symbols - problem.variables - set(problem.keep)
     notes += [
