@@ -15,7 +15,7 @@ from besovicl.formula import commands, prose, spans
 from besovicl.formula.characters import as_tex
 from besovicl.formula.commands import BRACKETS, CLOSERS, RELATIONS, SYNONYMS
 from besovicl.formula.groups import Group, Item, flattened, grouped, with_fractions
-from besovicl.formula.names import BARE_WORDS, FUNCTIONS, GREEK, UNICODE_LETTERS
+from besovicl.formula.names import BARE_WORDS, FUNCTIONS, GREEK, OPERATOR_WORDS, UNICODE_LETTERS
 from besovicl.formula.source import Source
 from besovicl.formula.tex import Atom, joined
 
@@ -391,17 +391,24 @@ class _Cleaner:
                 self.row.append(Atom(_in_font(text, font), content.position))
             elif is_maths:
                 self.row += self._inner(piece)
-            elif font == "rm" and not self.style.in_script and self._is_prose(text, in_text_mode=in_text_mode):
+            elif font == "rm" and not self.style.in_script and self._is_prose(text, piece, in_text_mode=in_text_mode):
                 self.row.append(prose.words(text, content.position))
             else:
                 row = self._inner(piece, _Style(font, self.style.in_script))
                 self.row += [atom for atom in row if atom.text != " "]
 
-    def _is_prose(self, text: str, *, in_text_mode: bool) -> bool:
-        """A word between a comma and a symbol, as in ', here h = 1', opens a remark whatever it is."""
+    def _is_prose(self, text: str, piece: Group, *, in_text_mode: bool) -> bool:
+        """Any word before a symbol opens a remark, if it follows a comma or is spaced off from a formula."""
         before = [atom.text for atom in significant(self.row[-6:])[-1:]]
-        is_between = before in ([","], [";"]) and self.depth == 0 and is_letter(self._peek() or " ")
-        is_word = in_text_mode and text.isalpha() and text.islower() and text not in {*FUNCTIONS, *BARE_WORDS}
+        is_spaced = bool(re.fullmatch(r"\s+[a-z]+\s+", joined(flattened(piece.items))))
+        ends_formula = is_spaced and bool(before) and before[0] not in {*commands.OPERATORS, *RELATIONS, *BRACKETS}
+        is_between = (before in ([","], [";"]) or ends_formula) and self.depth == 0 and is_letter(self._peek() or " ")
+        is_word = (
+            in_text_mode
+            and text.isalpha()
+            and text.islower()
+            and text not in {*FUNCTIONS, *BARE_WORDS, *OPERATOR_WORDS}
+        )
         return (is_between and is_word and len(text) > 2) or prose.is_prose(text, in_text_mode=in_text_mode)
 
     def _accent(self, command: Atom) -> None:

@@ -20,7 +20,7 @@ _LONE_WORD = re.compile(
 )
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
 _ALTERNATIVE = re.compile(
-    r"(?i)\b(?:or|either|unless|except|not|neither|nor|never|no|avoid\w*|outside"
+    r"(?i)\b(?:or|either|unless|except|not|neither|nor|without(?! loss)|never|no|avoid\w*|outside"
     r"|fails?|violated|false|even if|in particular)\b"
 )
 _DENIAL = r"\b(?:not?|but|without|including|keeping)\b"

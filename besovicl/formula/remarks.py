@@ -20,6 +20,7 @@ from besovicl.formula.links import (
     EQUALITIES,
     declared,
     of_links,
+    order_sign,
     tuned_in,
     variable,
     with_orders_as_equations,
@@ -266,7 +267,8 @@ def _is_idle(link: Link) -> bool:
 def _ties(links: tuple[Link, ...], known: frozenset[str], vocabulary: Vocabulary) -> bool:
     """Whether a link is about the problem's own symbols, and restricts the tuning or ties a symbol to a variable."""
     for link in links:
-        names = mentions(link.left) | mentions(link.right)
+        inside = link.right.part(link.right.text.partition("(")[2][:-1])  # The o of o(√n) is no unknown symbol.
+        names = mentions(link.left) | mentions(inside if order_sign(link.right) else link.right)
         if _is_idle(link) or not _is_closed(names, known):
             continue
         if names & vocabulary.tuned or (len(names & known) > 1 and names & declared(vocabulary)):

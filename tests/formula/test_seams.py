@@ -221,3 +221,21 @@ def test_a_limit_on_the_tuning_with_an_index_is_refused():
 
 def test_a_footnote_is_listed():
     assert any("footnote" in line for line in optimize_rate(BOUND + r"\footnote{if $h \ge 1$}", tune="h").readings)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        r"\text{ provided } \log n = o(nh^4)",
+        r"\text{ if } n = \tilde\Omega(h^{-4})",
+        r"\text{ supposing } h \ge n^{-1/4}",
+        r"\text{ without assuming } h \ge n^{-1/4}",
+    ],
+)
+def test_a_condition_that_cannot_be_used_is_not_left_out(remark):
+    with pytest.raises(InputError, match=r"may change the answer|is not read"):
+        check_claim(rf"{BOUND} \lesssim n^{{-2/3}} {remark}", tune="h")
+
+
+def test_an_order_with_the_tuning_on_its_right_is_a_condition():
+    assert format_rate(optimize_rate(BOUND + r", \log n = O(nh^4)", tune="h").rate) == "sqrt(log(n)/n)"

@@ -194,3 +194,9 @@ def test_a_closed_form_is_checked_where_its_proviso_holds():
 )
 def test_a_strict_claim_may_follow_from_an_earlier_strict_step(text, define, verdict):
     assert check_claim(text, tune="h", define=define, claim="R < 2*sqrt(B/n)", exact=True).verdict == verdict
+
+
+@pytest.mark.parametrize(("extra", "assume"), [("log(n/10)", "n <= 5"), ("log(log(n))", "n >= 2")])
+def test_a_logarithm_that_may_be_negative_adds_nothing_to_a_claim(extra, assume):
+    result = check_claim("1/h + h*n", tune="h", claim=f"2*sqrt(n) + {extra}", assume=assume, exact=True)
+    assert result.verdict in ("inconclusive", "does-not-follow")

@@ -83,7 +83,10 @@ def _is_at_most(low: Expr, high: Expr, problem: Problem, *, is_strict: bool) -> 
     gaps = [high - low]
     if signs.of(low) == 1:
         gaps.append(ratio.args[0] if isinstance(ratio, sympy.exp) else ratio - 1)
-    if any(gap.is_positive if is_strict else signs.of(gap) == 1 for gap in gaps):
+    # `Signs` takes a logarithm to be positive, which the log(T/10) of a claim need not be.
+    new_logs = (high - low).atoms(sympy.log) - problem.bound.atoms(sympy.log)
+    is_doubtful = any(not problem.is_constant(log) and log.args[0] not in problem.grow for log in new_logs)
+    if any(gap.is_positive if is_strict or is_doubtful else signs.of(gap) == 1 for gap in gaps):
         return True
     symbols = (low + high).free_symbols.union(*(fact.symbols for fact in problem.assume))
     grow, shrink = (
