@@ -144,3 +144,11 @@ def test_symbolic_powers_contradict_one_another_by_their_constants():
     with pytest.raises(InputError, match="No tuning meets"):
         optimize_rate(**bound, subject_to=["2*N <= n^a", "N >= n^a"], assume="a < 1/2")
     assert optimize_rate(**bound, subject_to=["N <= 2*n^a", "N >= n^a"], assume="a < 1/2").rate.free_symbols
+
+
+@pytest.mark.parametrize("limit", ["m*exp(N) <= n", "2^N <= n/m"])
+def test_the_room_in_an_exponent_is_not_taken_to_be_at_least_one(limit):
+    options = {"tune": "N", "grow": "n,m", "subject_to": limit, "claim": "1"}
+    with pytest.raises(InputError, match="may tend to 0"):
+        check_claim("1/N + N/n", assume="m < n", **options)
+    assert check_claim("1/N + N/n", assume="3*m <= n", **options).verdict == "loose"

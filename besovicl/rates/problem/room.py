@@ -16,8 +16,11 @@ from besovicl.rates.orders import forms
 from besovicl.rates.problem.chaining import Chained, Stop, eliminating, may_level_off, stops
 from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.isolation import exact_parts
+from besovicl.rates.problem.sums import at_most
 from besovicl.rates.problem.taylor import tends_to_zero
 from besovicl.rates.problem.translate import Translator, outside_class
+
+_CLEAR_OF_ONE = sympy.Rational(101, 100)
 
 
 def hidden_limits(translator: Translator, constraints: Mapping[Relation, Expr]) -> dict[Relation, Expr]:
@@ -56,7 +59,21 @@ def _consequences(translator: Translator, relations: Mapping[Relation, Expr]) ->
     return eliminating(translator, parts, translator.problem.tune)
 
 
+def _check_exponent_has_room(translator: Translator, symbol: Expr, stop: Stop) -> None:
+    """m e^N <= n leaves log(n/m) to N. Nobody typed that logarithm, so it may not count as at least 1."""
+    problem = translator.problem
+    if stop.side < 0 or sympy.Tuple(*stop.names).has(sympy.log) or stop.value.has(*problem.tune):
+        return
+    for log in sorted(stop.value.atoms(sympy.log), key=str):
+        tied = [fact for fact in problem.assume if len(fact.symbols & log.free_symbols & problem.variables) > 1]
+        ratios = (log.args[0], 1 / log.args[0])
+        if tied and not any(at_most(translator, _CLEAR_OF_ONE, ratio) for ratio in ratios):
+            reason = f"it is the room for {symbol}, and may tend to 0. Keep it away, as 2*m <= n does for log(n/m)"
+            raise outside_class(log, reason)
+
+
 def _limit(translator: Translator, symbol: Expr, stop: Stop) -> Relation | None:
+    _check_exponent_has_room(translator, symbol, stop)
     room = translator.try_signed(stop.value)
     if room is None:
         if stop.side > 0 and stop.value.is_Add and stop.value.free_symbols.isdisjoint(translator.problem.tune):
