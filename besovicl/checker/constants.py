@@ -88,7 +88,7 @@ def _within(question: Question, formulas: list[Expr], provisos: Iterable[Expr], 
     """Points that meet the provisos on constants, or else any."""
     condition = sympy.And(*filter(question.is_constant, provisos))
     found = list(sample_points(question, formulas, leading=leading, condition=condition))
-    return found or list(sample_points(question, formulas, leading=leading))
+    return found if found or condition is sympy.true else list(sample_points(question, formulas, leading=leading))
 
 
 def confirm_least_value(

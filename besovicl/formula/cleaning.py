@@ -460,9 +460,10 @@ class _Cleaner:
 
 def _without_closing_bracket(text: Group) -> Group:
     """The bracket that ends '(since $h < 1$)' belongs to the words, and not to the mathematics before it."""
-    is_aside = re.fullmatch(r"\s*\([A-Za-z][^$]*\$.*\$\)\s*", joined(flattened(text.items)))
+    if not re.fullmatch(r"\s*\([A-Za-z][^$]*\$.*\$\)\s*", joined(flattened(text.items))):
+        return text
     end = "".join(map(_one_character, text.items)).rfind(")")
-    return Group(text.items[:end], text.position) if is_aside else text
+    return Group(text.items[:end], text.position)
 
 
 def _is_wide(length: str) -> bool:

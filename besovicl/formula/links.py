@@ -15,6 +15,7 @@ from besovicl.formula.vocabulary import Vocabulary
 
 EQUALITIES = {"=": "=", ":=": "=", "=:": "=", "~": "~", "approx": "~", "sim": "~"}
 DIRECTIONS = {"<": "<=", "<=": "<=", "<~": "<~", "<<": "<~", ">": ">=", ">=": ">=", ">~": ">~", ">>": ">~"}
+DEFAULT_TARGET = "epsilon"
 _LITTLE_OMEGA = re.compile(r"(?:\\omega|ω)(?=\()")
 
 
@@ -26,6 +27,10 @@ def tuned_in(side: Source, vocabulary: Vocabulary) -> set[str]:
             names |= mentions(definition.body)
     plain = names & vocabulary.tuned
     return plain or {name for name in vocabulary.tuned for font in FANCY_FONTS if f"{name}_{font}" in names}
+
+
+def holds_accuracy(side: Source, vocabulary: Vocabulary) -> bool:
+    return not mentions(side).isdisjoint({DEFAULT_TARGET, *vocabulary.shrinking})
 
 
 def declared(vocabulary: Vocabulary) -> frozenset[str]:

@@ -16,6 +16,7 @@ from besovicl.formula.links import (
     DIRECTIONS,
     EQUALITIES,
     declared,
+    holds_accuracy,
     of_links,
     tuned_in,
     variable,
@@ -115,7 +116,7 @@ def _with_accuracy_last(chain: Chain, vocabulary: Vocabulary) -> Chain:
     link, *others = chain.links or (None,)
     if not vocabulary._size or not link or others or not link.sign.startswith(">") or tuned_in(link.left, vocabulary):
         return chain
-    if not labels.is_a_power_of_a_name(link.left) or mentions(link.left).isdisjoint(vocabulary.shrinking | {"epsilon"}):
+    if not labels.is_a_power_of_a_name(link.left) or not holds_accuracy(link.left, vocabulary):
         return chain
     turned = dataclasses.replace(link, left=link.right, sign=link.sign.replace(">", "<"), right=link.left)
     return of_links(chain, turned)
@@ -165,8 +166,7 @@ def _bound(chain: Chain, vocabulary: Vocabulary) -> tuple[int, Formula]:
         elif tuned and (not one_sided or _is_plain_sum(trial.expression, is_first=index == 0)):
             return index, read_formula(chain.sides[index], vocabulary)
     if vocabulary._size:  # In √T ≤ εT, the last side is the target.
-        accuracies = vocabulary.shrinking | {"epsilon"}
-        one_sided.sort(key=lambda index: not mentions(chain.sides[index]).isdisjoint(accuracies))
+        one_sided.sort(key=lambda index: holds_accuracy(chain.sides[index], vocabulary))
     if one_sided:
         return one_sided[0], read_formula(chain.sides[one_sided[0]], vocabulary)
     if failures:

@@ -137,8 +137,8 @@ class _Plain(StrPrinter):  # type: ignore[misc]
 
 def _side_by_side(factors: list[str]) -> str:
     """A thin space would not part 5 from 2^{1/3}."""
-    signs = (r" \cdot " if factor[0].isdigit() else r" \, " for factor in factors[1:])
-    return "".join(factors[:1]) + "".join(sign + factor for sign, factor in zip(signs, factors[1:], strict=True))
+    later = [(r" \cdot " if factor[0].isdigit() else r" \, ") + factor for factor in factors[1:]]
+    return "".join(factors[:1] + later)
 
 
 class _Latex(LatexPrinter):  # type: ignore[misc]

@@ -8,34 +8,28 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError
 from besovicl.formula import Formula, Source, mentions, read_formula
-from besovicl.formula.links import tuned_in
+from besovicl.formula.links import DEFAULT_TARGET, holds_accuracy, tuned_in
 from besovicl.formula.pasted import main_chain
 from besovicl.formula.printing import format_rate
 from besovicl.rates.judging.reading import check_stands_alone
 from besovicl.rates.problem.statement import Problem
-
-DEFAULT_TARGET = "epsilon"
 
 
 def _noted(problem: Problem, note: str) -> Problem:
     return dataclasses.replace(problem, notes=(*problem.notes, note))
 
 
-def _holds_accuracy(side: Source, problem: Problem) -> bool:
-    return not mentions(side).isdisjoint({DEFAULT_TARGET, *problem.vocabulary().shrinking})
-
-
 def _is_a_rate(side: Source, problem: Problem) -> bool:
     """Whether the end of a chain restates the bound, as the n^(-1/2) of h + 1/(nh) ≲ n^(-1/2) does."""
     vocabulary = problem.vocabulary()
     known = {"C", "c", *vocabulary.tuned, *(symbol.name for symbol in problem.bound.free_symbols)}
-    return bool(tuned_in(side, vocabulary)) and mentions(side) <= known and not _holds_accuracy(side, problem)
+    return bool(tuned_in(side, vocabulary)) and mentions(side) <= known and not holds_accuracy(side, vocabulary)
 
 
 def _before_the_bound(problem: Problem, text: object) -> Source | None:
     """The ε² of ε² = log(n)/n."""
     chain = main_chain(text, problem.vocabulary()) if isinstance(text, str) else None
-    if chain is None or not chain.links or not _holds_accuracy(first := chain.sides[0], problem):
+    if chain is None or not chain.links or not holds_accuracy(first := chain.sides[0], problem.vocabulary()):
         return None
     try:
         formula = read_formula(first, problem.vocabulary())

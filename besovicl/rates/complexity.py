@@ -9,14 +9,15 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError
 from besovicl.formula import Macros, Relation, canonical_name, parse_name, read_formula, replace, split_chains
+from besovicl.formula.links import DEFAULT_TARGET
 from besovicl.formula.printing import format_rate
-from besovicl.rates.accuracy import DEFAULT_TARGET, uses_up, with_target
+from besovicl.rates.accuracy import uses_up, with_target
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
 from besovicl.rates.judging.orders import NOT_MET, with_other_cases_open, with_verdict
 from besovicl.rates.judging.reading import Claimed, read_claimed, read_tuning
 from besovicl.rates.optimize import at_size
 from besovicl.rates.problem.eventually import holds_in_the_end
-from besovicl.rates.problem.statement import Items, Problem
+from besovicl.rates.problem.statement import Items, Problem, exponents_of
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import ByName, Goal
 from besovicl.rates.referee.judgement import HOLDS, Verdict
@@ -104,7 +105,7 @@ def _follows_an_order_sign(request: Request, macros: Macros) -> bool:
 
 def _accuracy_symbols(accuracy: Expr, problem: Problem) -> list[Expr]:
     """The symbol of the target that tends to 0, where the caller has not declared one."""
-    in_exponents = set().union(*(power.exp.free_symbols for power in accuracy.atoms(sympy.Pow, sympy.exp)))
+    in_exponents = exponents_of(accuracy).free_symbols
     candidates = accuracy.free_symbols - in_exponents - set(problem.keep)
     if len(candidates) > 1:
         candidates &= {problem.vocabulary().symbol(DEFAULT_TARGET)}
@@ -188,7 +189,7 @@ def _sufficient_size(claim: object, problem: Problem) -> tuple[object, bool]:
 def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, *, is_order: bool) -> ClaimResult:
     """A claim may state a constant that counts: beside 1 + o(1), or on a size in an exponent, where it sets a power."""
     size, reached = problem.bound, problem.subject_to[-1]
-    in_exponent = any(power.exp.has(size) for power in reached.left.atoms(sympy.Pow, sympy.exp))
+    in_exponent = exponents_of(reached.left).has(size)
     is_written_out = claimed.is_exact and not is_order and claimed.expression.free_symbols <= problem.symbols
     outgrows_any_constant = result.verdict is Verdict.LOOSE and not problem.scales[1:]
     has_constant = is_written_out and not outgrows_any_constant

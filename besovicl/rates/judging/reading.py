@@ -110,15 +110,11 @@ def _is_another_label(label: Source, problem: Problem) -> bool:
 
 def _label_taken_for_the_bound(problem: Problem, claim: object) -> list[Reading]:
     """After MSE ≤ bound, a claim about RMSE is judged as one about MSE."""
-    labels = list(map(spelled, problem.vocabulary().labels))
-    chain = split_chains(claim, problem.vocabulary().macros)[0] if isinstance(claim, str) else None
-    if (
-        not labels
-        or problem.vocabulary()._size
-        or chain is None
-        or not chain.links
-        or (shown := spelled(chain.sides[0])) in ("", *labels)
-    ):
+    vocabulary = problem.vocabulary()
+    if not isinstance(claim, str) or not vocabulary.labels or vocabulary._size:
+        return []
+    labels, chain = list(map(spelled, vocabulary.labels)), split_chains(claim, vocabulary.macros)[0]
+    if not chain.links or (shown := spelled(chain.sides[0])) in ("", *labels):
         return []
     return [Reading("chain", shown, f"{shown} in the claim is taken to be the same as {labels[0]}.")]
 

@@ -70,7 +70,8 @@ def for_some_value(problem: Problem, result: ClaimResult, *, exact: bool) -> Cla
     deciding = sympy.Tuple(result.bound, result.claim) if exact else conditions
     values = result.counterexample.values if result.counterexample else {}
     fractions = {canonical_name(name) for name, value in values.items() if not value.is_integer}
-    chosen = problem.vocabulary()._chosen | (problem.vocabulary().integers & fractions)
+    vocabulary = problem.vocabulary()
+    chosen = vocabulary._chosen | (vocabulary.integers & fractions)
     several = problem.scales if problem.scales[1:] else ()
     for symbol in sorted(deciding.free_symbols - problem.variables | set(several), key=str):
         if canonical_name(symbol.name) in chosen:

@@ -16,6 +16,7 @@ from besovicl.rates.orders import forms
 from besovicl.rates.problem.chaining import Chained, Stop, eliminating, may_level_off, stops
 from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.isolation import exact_parts
+from besovicl.rates.problem.statement import exponents_of
 from besovicl.rates.problem.sums import at_most
 from besovicl.rates.problem.taylor import tends_to_zero
 from besovicl.rates.problem.translate import Translator, outside_class
@@ -89,8 +90,7 @@ def _limit(translator: Translator, symbol: Expr, stop: Stop) -> Relation | None:
         return None
     loose = translator.try_signed(stop.loosened)
     # No constant factor shows in the order of exp(-x) <= c, which still says that x is at least a constant.
-    powers = sympy.Tuple(*stop.names).atoms(sympy.Pow, sympy.exp)
-    is_behind_an_exponential = bool(logs) and has_true_sign and any(power.exp.has(symbol) for power in powers)
+    is_behind_an_exponential = bool(logs) and has_true_sign and exponents_of(*stop.names).has(symbol)
     if loose is not None and loose.sign > 0 and not is_behind_an_exponential:
         smaller, larger = (loose.size, room.size) if stop.side > 0 else (room.size, loose.size)
         if forms.below(translator.domain, smaller, larger):

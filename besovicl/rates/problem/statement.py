@@ -95,17 +95,21 @@ class Problem:
     def variables(self) -> frozenset[Expr]:
         return frozenset(self.tune + self.scales)
 
+    @property
+    def formulas(self) -> sympy.Tuple:
+        """The bound, and both sides of each relation."""
+        sides = (side for relation in self.assume + self.subject_to for side in (relation.left, relation.right))
+        return sympy.Tuple(self.bound, *sides)
+
     @cached_property
     def symbols(self) -> frozenset[Expr]:
-        sides = [side for relation in self.assume + self.subject_to for side in (relation.left, relation.right)]
         hidden = {self.polylog_power} if self.bound.has(Polylog) else set()
-        return self.variables.union(hidden, self.bound.free_symbols, *(side.free_symbols for side in sides))
+        return self.variables.union(hidden, self.formulas.free_symbols)
 
     @cached_property
     def typed_logs(self) -> frozenset[Expr]:
         """The arguments of the logarithms in the bound and the relations."""
-        sides = [side for relation in self.assume + self.subject_to for side in (relation.left, relation.right)]
-        return self.logs_as_read | {log.args[0] for log in sympy.Tuple(self.bound, *sides).atoms(sympy.log)}
+        return self.logs_as_read | {log.args[0] for log in self.formulas.atoms(sympy.log)}
 
     def is_constant(self, expression: Expr) -> bool:
         return self.variables.isdisjoint(expression.free_symbols)
@@ -291,8 +295,7 @@ def _check_names_a_limit(relation: Relation, problem: Problem) -> None:
 
 
 def kept_in_exponents(problem: Problem) -> list[Expr]:
-    sides = [side for item in problem.assume + problem.subject_to for side in (item.left, item.right)]
-    powers = sympy.Tuple(problem.bound, *sides).atoms(sympy.Pow, sympy.exp)
+    powers = problem.formulas.atoms(sympy.Pow, sympy.exp)
     held = sympy.Tuple(*(power.exp for power in powers if not problem.is_constant(power))).free_symbols
     return [symbol for symbol in problem.keep if symbol in held]
 
