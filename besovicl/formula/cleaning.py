@@ -262,6 +262,10 @@ class _Cleaner:
         if text in (r"\scriptstyle", r"\scriptscriptstyle") and self._is_only_an_o():
             self.queue.clear()
             self.row.append(Atom("o", atom.position))
+        elif text in (r"\eqno", r"\leqno"):
+            while self._peek().replace(".", "0").isdigit():  # A number in brackets is dropped as any other is.
+                self._pop()
+            self.row.append(Atom(r"\quad", atom.position))
         elif text in commands.INVISIBLE:
             self._drop(atom, commands.INVISIBLE[text])
         elif text in commands.SIZES:

@@ -81,7 +81,7 @@ SYNONYMS = _by_spelling(
         ":": r"\colon",
         r"\dots": r"… \ldots \cdots \dotsc \dotsb",
         r"\\": r"\cr \newline",
-        r"\quad": r"\qquad \hfill \eqno",
+        r"\quad": r"\qquad \hfill",
         r"\,": r"\; \: \> \enspace \enskip \thinspace \medspace \thickspace \space",
     }
 )

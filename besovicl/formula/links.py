@@ -70,3 +70,11 @@ def with_orders_as_equations(chain: Chain) -> Chain:
 def of_links(chain: Chain, *links: Link) -> Chain:
     """A statement of these links alone, after the same words."""
     return dataclasses.replace(chain, sides=(links[0].left, *(link.right for link in links)), links=links)
+
+
+def names_of(remark: Chain) -> frozenset[str]:
+    return frozenset[str]().union(*map(mentions, remark.sides))
+
+
+def quoted(remark: Chain) -> str:
+    return " ".join(filter(None, [remark.lead, remark.spelled]))

@@ -11,6 +11,7 @@ from sympy import Expr
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import labels, marks, prose, spans
 from besovicl.formula.chains import Chain, split_chains
+from besovicl.formula.conditions import is_condition
 from besovicl.formula.ends import claim_of, is_label
 from besovicl.formula.links import (
     DIRECTIONS,
@@ -24,14 +25,10 @@ from besovicl.formula.links import (
 )
 from besovicl.formula.lists import distributed, with_ranges_joined
 from besovicl.formula.names import canonical_name
+from besovicl.formula.omissions import check_is_not_for_every_tuning
 from besovicl.formula.opaque import whole_name
 from besovicl.formula.parser import mentions, read_formula, remarks
-from besovicl.formula.remarks import (
-    check_is_not_for_every_tuning,
-    is_condition,
-    tuning_and_conditions,
-    with_definitions_taken,
-)
+from besovicl.formula.remarks import tuning_and_conditions, with_definitions_taken
 from besovicl.formula.results import Formula, Reading, Relation
 from besovicl.formula.source import Source, require_text
 from besovicl.formula.spelling import spelled

@@ -17,6 +17,7 @@ OPENERS = frozenset([
 _LONE_WORD = re.compile(
     r"is|are|be|to|equals|always|suffices|holds|fails|even|odd|large|small|[a-z]{5,}ly"
     r"|between|above|below|exceeding|here|pick|picking|select|fix|put|use|assume|suppose"
+    r"|grows|increases|decreases|diverges|vanishes|shrinks|decays"
 )
 _ABBREVIATION = re.compile(r"(?:[a-z]\.){2,4}|(?:[a-z]\.){1,3}[a-z]\b")
 _ALTERNATIVE = re.compile(

@@ -8,15 +8,17 @@ from besovicl.checker.certificates.document import FORMAT, FORMAT_VERSION, MOST_
 from besovicl.rates.results.rate import RateResult
 
 VERSION_WITH_CAVEATS = 2
-# Each by the attribute of a result that calls for it.
 CAVEATS = {
     "up_to_logs": "The bound that was typed hides logarithms, so its rate is this one only up to logarithms.",
-    "upper_bound_only": "This bound stands in for a smaller one that was typed, whose own rate may be lower.",
+    "upper_bound_only": "This bound stands in for one that may be smaller, and whose own rate may be lower.",
 }
 
 
 def caveats_of(result: RateResult) -> list[str]:
-    return [name for name in CAVEATS if getattr(result, name)]
+    problem = result._problem
+    has_estimate = problem.from_above and any("<" in item.sign for item in problem.vocabulary().definitions)
+    is_larger = result.upper_bound_only or has_estimate
+    return ["up_to_logs"] * result.up_to_logs + ["upper_bound_only"] * is_larger
 
 
 def with_caveats(document: Document, caveats: Iterable[str]) -> str:

@@ -240,6 +240,8 @@ def referee(
     has_constant = exact or claimed.is_leading or claimed.main != 0
     result = withdrawals.under_weakened_facts(narrowed, result, exact=has_constant)
     result = withdrawals.for_some_value(narrowed, result, exact=has_constant)
+    result = withdrawals.for_every_size(narrowed, result) if exact and claimed.is_exact else result
+    result = withdrawals.for_a_limited_constant(narrowed, result) if exact else result
     result = result if claim is None else withdrawals.after_an_order_sign(problem, result)
     result = result if _is_a_plain_order(problem, claimed, exact=exact) else with_other_cases_open(result)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result

@@ -87,3 +87,39 @@ def test_a_sequence_is_defined_at_a_fixed_index_too(bound, define, rate):
 
 def test_a_factor_of_order_one_on_the_left_is_only_listed():
     assert format_rate(optimize_rate(r"(1 - h) R \le \frac1{nh} + h", tune="h").rate) == "1/sqrt(n)"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"\text{where } B \text{ grows linearly}",
+        r"\text{where } B \text{ grows}",
+        r"\text{where B depends on the sample size}",
+        r"\text{with growing } B",
+    ],
+)
+def test_words_that_let_a_constant_vary_are_refused(words):
+    with pytest.raises(InputError, match="may make B vary"):
+        optimize_rate(rf"h^2 + \frac{{B}}{{nh}} \quad {words}", tune="h")
+
+
+@pytest.mark.parametrize(
+    "words", [r"\text{where } B \text{ grows with } d", r"\text{as } n \text{ grows}", r"\text{where B does not grow}"]
+)
+def test_words_that_leave_a_constant_fixed_are_left_out(words):
+    assert format_rate(optimize_rate(rf"h^2 + \frac{{B}}{{nh}} \quad {words}", tune="h").rate) == "n^(-2/3)"
+
+
+@pytest.mark.parametrize(
+    ("text", "rate"),
+    [
+        (r"h^2 + \frac{B_1}{n} \text{ where } B_i = h^{-i}", "n^(-2/3)"),
+        (r"h^2 + \frac{B_n}{nh}, \quad B_i = i^{1/2}", "n^(-1/3)"),
+    ],
+)
+def test_a_remark_may_define_a_sequence(text, rate):
+    assert format_rate(optimize_rate(text, tune="h").rate) == rate
+
+
+def test_a_bare_equation_number_is_no_factor():
+    assert format_rate(optimize_rate(r"h + \frac1{nh} \eqno 3.1", tune="h", exact=True).rate) == "2/sqrt(n)"

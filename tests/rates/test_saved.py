@@ -210,3 +210,8 @@ def test_a_tuning_with_regimes_is_read_back(tmp_path):
     assert verified(tmp_path, content)
     content["cases"][0]["choice"]["N"] = content["cases"][0]["choice"]["N"].replace("min", "max")
     assert not verified(tmp_path, content)
+
+
+def test_a_certificate_says_that_a_part_was_replaced_by_its_upper_bound(tmp_path):
+    save_certificate(optimize_rate("h^2 + B/(n*h)", tune="h", define="B <= sqrt(n)"), tmp_path / "rate.json")
+    assert verify_certificate(tmp_path / "rate.json").caveats == ("upper_bound_only",)

@@ -200,3 +200,23 @@ def test_a_strict_claim_may_follow_from_an_earlier_strict_step(text, define, ver
 def test_a_logarithm_that_may_be_negative_adds_nothing_to_a_claim(extra, assume):
     result = check_claim("1/h + h*n", tune="h", claim=f"2*sqrt(n) + {extra}", assume=assume, exact=True)
     assert result.verdict in ("inconclusive", "does-not-follow")
+
+
+@pytest.mark.parametrize(("remark", "verdict"), [(r"all } n \ge 1", "inconclusive"), (r"all large } n", "loose")])
+def test_a_claim_for_every_size_is_not_shown_far_out(remark, verdict):
+    text = r"h^2 + \frac{100}{nh} \le 50 n^{-2/3} \quad \text{for " + remark  # False at n = 1.
+    assert check_claim(text, tune="h", subject_to="h <= 1/10", exact=True).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("remark", "verdict"),
+    [(r"C \le 1", "inconclusive"), (r"C \in (0, 1)", "inconclusive"), ("C > 0", "optimal"), (r"C < \infty", "optimal")],
+)
+def test_a_limit_on_the_constant_of_a_claim_is_not_ignored(remark, verdict):
+    text = r"h + \frac1{nh} \le C n^{-1/2} \quad \text{where } " + remark
+    assert check_claim(text, tune="h", exact=True).verdict == verdict
+
+
+@pytest.mark.parametrize(("claim", "verdict"), [("n^(-5)", "inconclusive"), ("n^(-2*T)", "does-not-follow")])
+def test_a_refutation_does_not_keep_a_growing_exponent_small(claim, verdict):
+    assert check_claim("n^(-T)", grow=["n", "T"], claim=claim).verdict == verdict

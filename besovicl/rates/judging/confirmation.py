@@ -18,7 +18,7 @@ from besovicl.formula import Polylog
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.forms import rate_expression
 from besovicl.rates.orders.parameters import Parameters
-from besovicl.rates.problem.statement import Problem
+from besovicl.rates.problem.statement import Problem, exponents_of
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.records import ByName, Counterexample
 from besovicl.rates.referee.judgement import Judgement, Verdict
@@ -27,6 +27,7 @@ from besovicl.rates.verification import courses_within, question_of
 
 _FURTHER_PATHS = 30
 _LARGEST_FLOAT = 1e300
+_FAR_OUT = sympy.Integer(10**4)
 
 
 class NotSeenError(Exception):
@@ -158,7 +159,7 @@ class Confirmation:
 
     def _refutation(self) -> Counterexample:
         lacking = self.judgement.lacking
-        for course in self._search():
+        for course in map(self._far_enough_out, self._search()):
             if lacking is not None and not course.drives_up(lacking):
                 continue
             found = self._at_the_tuning(course) or self._at_the_optimum(course) or self._at_the_rest(course)
@@ -172,6 +173,16 @@ class Confirmation:
         raise NotSeenError(
             "The engine finds that the claim fails, but the witness saw that at no allowed point within its reach."
         )
+
+    def _far_enough_out(self, course: Course) -> Course:
+        """A variable in an exponent may stay fixed, but not small: n^-T ≲ n^-5 holds once T is far enough out."""
+        in_exponents = exponents_of(self.problem.bound, self.claim).free_symbols
+        fixed = [symbol for symbol, value in course.path.items() if value.is_number and symbol in in_exponents]
+        for symbol in fixed:
+            size = _FAR_OUT if symbol in self.problem.grow else 1 / _FAR_OUT
+            moved = dataclasses.replace(course, path={**course.path, symbol: size})
+            course = moved if is_admissible(moved) else course
+        return course
 
     def _rests_on_a_floor(self, course: Course, tuning: Choice) -> bool:
         """Whether the ratio grows only because a logarithm counts as at least 1, as in log(n δ) + log(1/δ) ≲ log n."""

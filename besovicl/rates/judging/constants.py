@@ -40,7 +40,7 @@ from besovicl.rates.solve import solve
 from besovicl.rates.steps import StepVerdict, check_step
 from besovicl.rates.verification import question_of
 
-_IN_THE_END = re.compile(r"(?i)large|small|enough|sufficient|eventual|asymptot|limit|→|↓|∞")
+IN_THE_END = re.compile(r"(?i)large|small|enough|sufficient|eventual|asymptot|limit|→|↓|∞")
 _MOST_SIMPLIFIED = 60
 _STEP_SECONDS = 5
 
@@ -116,7 +116,7 @@ def _may_be_meant_in_the_end(problem: Problem) -> bool:
     names = set(re.findall(r"[^\W\d_]+", left_out))
     is_named = any(symbol.name in names for symbol in problem.scales)
     is_vague = any("~" in fact.sign and fact.symbols & problem.variables for fact in problem.assume)
-    return is_named or is_vague or MUCH_LESS in problem.readings or bool(_IN_THE_END.search(left_out))
+    return is_named or is_vague or MUCH_LESS in problem.readings or bool(IN_THE_END.search(left_out))
 
 
 def _failing_point(problem: Problem, low: Expr, high: Expr, *, leading: bool) -> Counterexample | None:

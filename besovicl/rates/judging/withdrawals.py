@@ -1,10 +1,14 @@
 """Withdraw a verdict that rests on a reading which the text does not bear out."""
 
+import re
+
 import sympy
 from sympy import Expr
 
-from besovicl.formula import canonical_name, mentions
+from besovicl.formula import canonical_name, leads, mentions
 from besovicl.formula.printing import format_rate
+from besovicl.rates.exact.optimum import PROVISO
+from besovicl.rates.judging.constants import IN_THE_END
 from besovicl.rates.judging.orders import with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.statement import Problem, constant_sets_a_power, exponents_of
@@ -117,3 +121,29 @@ def after_an_order_sign(problem: Problem, result: ClaimResult) -> ClaimResult:
         return result
     detail = f"The sign before the bound hides a constant. For the bound alone: {result.detail}"
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+
+
+def for_every_size(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """A claim with its constant 'for all n ≥ 1' is not shown by a proof that holds once n is far enough out."""
+    is_late = result.constants is not Constants.EXACT or any(note.startswith(PROVISO) for note in result.notes)
+    said = next((reading.text for reading in problem.readings if _is_for_every_size(problem, reading.text)), None)
+    if result.verdict not in HOLDS or not is_late or said is None:
+        return result
+    detail = f"The claim is stated '{said}', and was shown only far out. There: {result.detail}"
+    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+
+
+def _is_for_every_size(problem: Problem, remark: str) -> bool:
+    words = set(re.findall(r"\w+", remark))
+    is_named = any(symbol.name in words for symbol in problem.scales)
+    return is_named and bool(leads.QUANTIFIER.search(remark)) and not IN_THE_END.search(remark)
+
+
+def for_a_limited_constant(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """Only the order of C/n is judged, which does not show that a C ≤ 1 will do."""
+    limited = problem.vocabulary()._limited
+    for symbol in sorted(result.claim.free_symbols - problem.symbols, key=str) if result.verdict in HOLDS else ():
+        if canonical_name(symbol.name) in limited:
+            detail = f"The text limits {symbol}. Put its value in the claim. For a free {symbol}: {result.detail}"
+            return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+    return result
