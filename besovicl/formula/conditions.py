@@ -6,6 +6,7 @@ import re
 from besovicl._core.errors import InputError
 from besovicl.formula import leads, prose
 from besovicl.formula.chains import Chain, Link
+from besovicl.formula.definitions import check_no_upper_definition
 from besovicl.formula.links import (
     DIRECTIONS,
     EQUALITIES,
@@ -133,7 +134,7 @@ def _check_is_no_estimate(remark: Chain, known: frozenset[str], vocabulary: Voca
 def conditions_of(remark: Chain, bound: Formula, known: frozenset[str], vocabulary: Vocabulary) -> list[Relation]:
     """The relations of a remark that restricts the symbols of the problem."""
     if leads.CONSTRAINT.search(remark.lead):
-        return relations_of(remark, vocabulary)
+        return _relations(remark, vocabulary)
     _check_limit_is_declared(remark, bound, vocabulary)
     is_premise = any(words.search(remark.lead) for words in (leads.CONDITION, leads.CHOOSING, leads.PREMISE))
     if limit := _limit(remark, known, vocabulary):
@@ -161,4 +162,11 @@ def conditions_of(remark: Chain, bound: Formula, known: frozenset[str], vocabula
     if is_constant and all(relation.sign == "~" for relation in relations):
         return []  # Any two constants have one order.
     is_known = symbols <= bound.expression.free_symbols or ties(remark.links, known, vocabulary)
-    return relations_of(remark, vocabulary) if is_constraint or is_known else []
+    return _relations(remark, vocabulary) if is_constraint or is_known else []
+
+
+def _relations(remark: Chain, vocabulary: Vocabulary) -> list[Relation]:
+    probe = vocabulary.copy()
+    relations_of(remark, probe)
+    check_no_upper_definition(vocabulary.definitions, probe.readings, f"'{remark.spelled}'")
+    return relations_of(remark, vocabulary)

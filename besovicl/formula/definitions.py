@@ -2,6 +2,7 @@
 
 import re
 import reprlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from besovicl._core.errors import InputError
@@ -9,6 +10,7 @@ from besovicl.formula import opaque, prose, spans
 from besovicl.formula.chains import Link, split_chains
 from besovicl.formula.macros import Macros
 from besovicl.formula.names import canonical_name
+from besovicl.formula.results import Reading
 from besovicl.formula.source import Source, require_text
 from besovicl.formula.spelling import spelled
 from besovicl.formula.symbols import Name, names_in, occurrences
@@ -98,3 +100,11 @@ def read_definitions(text: object, macros: Macros) -> list[Definition]:
             raise InputError(f"A definition holds everywhere, so '{chain}' is not read. Take it out, or assume it.")
         found.append(definition_of(chain.links[0]))
     return found
+
+
+def check_no_upper_definition(definitions: Iterable[Definition], readings: Iterable[Reading], what: str) -> None:
+    """An upper bound may stand for a part of the bound. Anywhere else it would change the question."""
+    upper = {definition.text for definition in definitions if "<" in definition.sign}
+    for reading in readings:
+        if reading.kind == "definition" and reading.text in upper:
+            raise InputError(f"{reading.text} is only an upper bound, so it cannot be put into {what}. Use = or ≍.")

@@ -65,6 +65,9 @@ def of_subscript(subscript: Source, vocabulary: Vocabulary) -> list[Reading]:
     names = names_in(subscript)
     if len(scales) == 1 and names == scales:
         return [Reading("dropped", shown, f"The subscript {shown} is taken to name the variable of the limit.")]
+    for definition in reversed(vocabulary.definitions):
+        if names_in(definition.subject) <= names:
+            names |= names_in(definition.body) - vocabulary.constant
     if followed := sorted(names & (scales | vocabulary.tuned | vocabulary.constant)):
         raise InputError(
             f"The subscript {shown} lets a constant depend on {followed[0]} in any way, so the order in {followed[0]} "

@@ -336,6 +336,7 @@ class Interpreter:
             return self.parts.named(kind, source)
         text, shown = spelled(source), format_rate(self.estimates.cleared(value.expression))
         self.conditions += value.conditions
+        self.vocabulary._ranges |= {text: value.ends} if value.ends else {}
         provisos = [f"{format_rate(c.left)} < {format_rate(c.right)}" for c in value.conditions if c.sign == "<"]
         proviso = f" It converges if {' and '.join(provisos)}, so that is assumed." if provisos else ""
         assumed = [item for item in value.conditions if not series.has_index(item.left, item.right)]

@@ -180,7 +180,8 @@ class Reader:
             is_number = _kind(last) == "NUMBER" or first_token(last) == "e" or _is_braced_number(last)
             if is_number or (_kind(last) in ("NAME", "PART") and str(divisor) == "delta"):
                 raise self._refuse(last, "log a/b could be log(a/b) or log(a)/b. Add brackets.")
-            if _kind(last) in ("NAME", "PART") and str(divisor) in GREEK:
+            is_other_symbol = self.latex and divisor.is_Symbol and str(divisor) not in ("n", first_token(last))
+            if _kind(last) in ("NAME", "PART") and (str(divisor) in GREEK or is_other_symbol):
                 shown = self._spelled(others[-1], last)
                 self.context.note(Reading("spelling", shown, f"{shown}/{divisor} is read as ({shown})/{divisor}."))
 
@@ -264,11 +265,14 @@ class Reader:
             is_followed = after < len(items) and _kind(items[after]) != "FUNCTION"
             if is_followed and _is_braced_number(following) and not self._is_spaced(following, items[after]):
                 raise self._refuse(items[after], f"It is unclear whether this is inside the {name}. Add brackets.")
-            value = self._raised(self._call(item, self._arguments(following.children[0])), following)
+            arguments = self._arguments(following.children[0])
+            value = self._raised(self._call(item, arguments), following)
         else:
             argument, after = self._nested(item, self._factor, items, index + 1)
             self._check_bare_argument(name, items[index + 1 : after + 1], argument, after < len(items))
-            value = self._call(item, [argument])
+            value, arguments = self._call(item, [argument]), [argument]
+        if name.startswith("log") and after < len(items):
+            self._check_bracket_after_log(items[index : after + 1], arguments[0])
         self.in_exponent -= name == "exp"
         if len(item.children) > 1 and name in ("sin", "cos", "tan", "tanh") and self._exponent(item.children[1]) == -1:
             raise self._refuse(item, f"{name}^-1 could be an inverse or a reciprocal. Write 1/{name}(...).")
@@ -296,6 +300,19 @@ class Reader:
             self.context.note(Reading("spelling", shown, f"In log {shown}, {factor} is read as outside the logarithm."))
         elif followed and is_constant and not self._is_spaced(items[-2], items[-1]):
             self._check_constant_argument(name, items)
+
+    def _check_bracket_after_log(self, items: list[Node], argument: Expr) -> None:
+        """A union bound has log t(t + 1), with the whole product inside. Another bracket is more likely a factor."""
+        *_, last, bracket = items
+        is_closed = _kind(last) == "group" and not argument.is_Add
+        if _kind(bracket) != "group" or first_token(bracket) != "(" or self._is_spaced(last, bracket) or is_closed:
+            return
+        symbols, factor = argument.free_symbols, self._atom(bracket.children[0])
+        if symbols and factor.free_symbols == symbols and factor.is_polynomial() and argument.is_polynomial():
+            raise self._refuse(bracket, "It is unclear whether this is inside the log. Add brackets, or a * before it.")
+        if _kind(last) == "NAME" and not self.variables.isdisjoint(map(str, symbols)):
+            shown = self._spelled(items[0], bracket)
+            self.context.note(Reading("spelling", shown, f"In {shown}, the bracket is read as outside the logarithm."))
 
     def _joins_a_size(self, argument: Node, following: Node) -> bool:
         """As in log |S||A| and log |F|T."""

@@ -14,7 +14,7 @@ from besovicl._core.errors import InputError
 from besovicl.formula import leads, omissions, prose
 from besovicl.formula.chains import Chain
 from besovicl.formula.conditions import conditions_of, is_closed, is_limit
-from besovicl.formula.definitions import Definition, definition_of
+from besovicl.formula.definitions import Definition, call_of, definition_of
 from besovicl.formula.equations import is_readable, simple_statements
 from besovicl.formula.links import (
     EQUALITIES,
@@ -66,9 +66,22 @@ def _has_known_term(definition: Definition, known: frozenset[str], vocabulary: V
     return any(re.fullmatch(rf"{re.escape(canonical_name(name.stem))}(?:{index})", other) for other in known)
 
 
+def _bounds_a_function(remark: Chain, vocabulary: Vocabulary) -> bool:
+    """As 'where N(h) ≤ 1/h' does. 'where N(h) ≤ n' rather restricts h."""
+    call = call_of(remark.sides[0])
+    if call is None or [link.sign for link in remark.links] not in (["<="], ["<~"]) or remark.lead != "where":
+        return False
+    is_defined = any(item.call and item.call.name.key == call.name.key for item in vocabulary.definitions)
+    in_the_limit = vocabulary.tuned & mentions(remark.sides[1])
+    of_the_tuning = all(variable(remark.sides[0].part(item), in_the_limit) for item in call.arguments)
+    return of_the_tuning and not is_defined and not is_readable(remark.sides[0], vocabulary)
+
+
 def _define(remark: Chain, known: frozenset[str], vocabulary: Vocabulary, given: int) -> bool:
     """Take 'where B = ...' as a definition, if B is known. The `given` ones, from the caller, still come first."""
-    if not remark.links or remark.links[0].sign not in EQUALITIES or leads.CONSTRAINT.search(remark.lead):
+    if not remark.links or leads.CONSTRAINT.search(remark.lead):
+        return False
+    if remark.links[0].sign not in EQUALITIES and not _bounds_a_function(remark, vocabulary):
         return False
     definition = definition_of(remark.links[0])
     subject = definition.name or (definition.call.name if definition.call else None)

@@ -34,6 +34,8 @@ class Value:
     expression: Expr
     exact: bool
     conditions: tuple[Relation, ...] = ()
+    # What the ends of the range must meet, which goes without saying until numbers are given for them.
+    ends: Relation | None = None
 
 
 @dataclass(frozen=True)

@@ -139,7 +139,15 @@ def summed(
         return None
     if span and not span.is_infinite and span.lower != 0 and around.varies(span.lower / span.upper):
         conditions.append(Relation(span.lower, "<~", span.upper))  # The range is not empty.
-    return series.Value(operations.checked(total), exact, tuple(conditions))
+    ends = _ends(span, exact=exact) if span else None
+    return series.Value(operations.checked(total), exact, tuple(conditions), ends)
+
+
+def _ends(span: series.Range, *, exact: bool) -> Relation:
+    """An exact value holds for an empty range too, though not for one that runs backwards."""
+    if exact:
+        return Relation(span.lower, "<=", span.upper + int(span.discrete))
+    return Relation(span.lower, "<=" if span.discrete else "<", span.upper)
 
 
 def _range(

@@ -84,6 +84,9 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
         raise InputError(
             f"'{unused[0]}' is named in grow, but is in neither the bound nor the target as they were read."
         )
+    if found := [symbol.name for symbol in shrink if symbol not in problem.shrink]:
+        # So far the accuracy was read as a constant, which a sum, a function or a subscript may not do.
+        return inverted(dataclasses.replace(request, shrink=[*listed(request.shrink), *found]), target, solve_for)
     assume = tuple(fact for fact in problem.assume if fact not in is_idle)
     problem = _with_stated_tuning(dataclasses.replace(problem, shrink=tuple(shrink), assume=assume))
     hides_factor = "~" in problem.claim_sign and target is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from besovicl import InputError, optimize_rate
+from besovicl import InputError, check_claim, optimize_rate
 from besovicl.rates import format_rate
 
 
@@ -123,3 +123,14 @@ def test_a_remark_may_define_a_sequence(text, rate):
 
 def test_a_bare_equation_number_is_no_factor():
     assert format_rate(optimize_rate(r"h + \frac1{nh} \eqno 3.1", tune="h", exact=True).rate) == "2/sqrt(n)"
+
+
+def test_a_remark_may_bound_an_unknown_function():
+    text = r"h^2 + \frac{N(h)}{n}, \text{ where } N(h) \le 1/h"
+    assert format_rate(optimize_rate(text, tune="h").rate) == "n^(-2/3)"
+    assert check_claim(text, tune="h", claim=r"\Omega(n^{-2/3})").verdict == "inconclusive"
+
+
+def test_an_upper_bound_is_not_put_into_a_condition_of_the_text():
+    with pytest.raises(InputError, match="only an upper bound"):
+        optimize_rate(r"h^2 + \frac{B}{n} \text{ subject to } B \le n^{1/4}", tune="h", define="B <= 1/h")

@@ -192,3 +192,14 @@ def test_the_option_of_a_layout_command_is_no_factor(text):
 def test_a_number_in_square_brackets_is_refused():
     with pytest.raises(InputError, match="option of a command"):
         parse_bound(r"h + \scalebox{2}[3]{$\frac1{nh}$}")
+
+
+@pytest.mark.parametrize("log", [r"\log n(n+1)", r"\ln n(n-1)", r"\log (n+1)(n+2)"])
+def test_a_product_of_neighbours_after_a_logarithm_is_ambiguous(log):
+    with pytest.raises(InputError, match="inside the log"):
+        optimize_rate(rf"h + \frac{{{log}}}{{nh}}", tune="h")
+
+
+@pytest.mark.parametrize("text", [r"\log n(h + \frac1{nh})", r"h + \frac{s \log p/s}{nh}"])
+def test_where_a_logarithm_ends_is_listed(text):
+    assert any("log" in reading for reading in optimize_rate(text, tune="h").readings)

@@ -155,3 +155,9 @@ def test_a_tuning_that_is_at_most_two_need_not_have_a_negative_logarithm():
 )
 def test_a_refutation_stands_where_a_tuned_logarithm_is_small(bound, limits, claim, verdict):
     assert check_claim(bound, tune="N", subject_to=limits, claim=claim).verdict == verdict
+
+
+@pytest.mark.parametrize(("limits", "verdict"), [([], "inconclusive"), (["N <= n/2"], "does-not-follow")])
+def test_a_negative_logarithm_may_lift_a_constraint(limits, verdict):
+    limits = ["N*(3 + log(n/N)) <= sqrt(n)", *limits]  # Met at N = n^(3/2).
+    assert check_claim("1/N + N/n^3", claim="n^(-3/2)", tune="N", subject_to=limits).verdict == verdict

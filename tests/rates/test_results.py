@@ -42,7 +42,7 @@ def test_cases_and_ranges():
 
 def test_a_range_next_to_an_exponential_keeps_its_constant():
     span = optimize_rate("exp(-N/4) + N/n^2 + 1/n", tune="N").ranges["N"]
-    assert same(span.lower, "8*log(n)") and same(span.upper, "4*n")
+    assert same(span.lower, "4*log(n)") and same(span.upper, "4*n")
 
 
 def test_only_a_constraint_that_sets_the_rate_binds():

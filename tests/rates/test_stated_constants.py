@@ -220,3 +220,8 @@ def test_a_limit_on_the_constant_of_a_claim_is_not_ignored(remark, verdict):
 @pytest.mark.parametrize(("claim", "verdict"), [("n^(-5)", "inconclusive"), ("n^(-2*T)", "does-not-follow")])
 def test_a_refutation_does_not_keep_a_growing_exponent_small(claim, verdict):
     assert check_claim("n^(-T)", grow=["n", "T"], claim=claim).verdict == verdict
+
+
+def test_a_range_beside_an_exponential_starts_where_the_terms_meet():
+    result = optimize_rate("exp(-N) + n^(-3)", tune="N")
+    assert result.ranges["N"].lower.expand() == result.choice["N"] == 3 * sympy.log(*result.grow)

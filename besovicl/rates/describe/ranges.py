@@ -135,17 +135,19 @@ def _bare(model: Model, node: Consequence, variable: Atom, rate: Sum) -> Monomia
 
 
 def _changed_range(model: Model, change: Change, low: Form | None, high: Form | None) -> Range | None:
-    """The range of the original variable. Its constants matter, so each end leaves a margin."""
+    """The range of the original variable. Its constants matter, so an end needs them all."""
     domain, value = model.domain, change.old_value
     if value.tuned != {change.new} or low is None:
         return None
+    if change.old in change.argument.without(change.old).inside:  # N log N is solved only to leading order.
+        return None
     rises = direction(domain, value, change.new) == 1
-    ends = [changed_back(domain, change, {change.new: low}, sympy.Integer(2)), sympy.oo if rises else sympy.S.Zero]
+    ends = [changed_back(domain, change, {change.new: low}, None), sympy.oo if rises else sympy.S.Zero]
     if high:
         first, last = (forms.substituted(domain, forms.single(value), change.new, end) for end in (low, high))
         if forms.below(domain, *map(without_constants, (last, first) if rises else (first, last))):
             return None
-        ends[1] = changed_back(domain, change, {change.new: high}, sympy.S.Half)
+        ends[1] = changed_back(domain, change, {change.new: high}, None)
     return Range(*(ends if rises else reversed(ends)))
 
 

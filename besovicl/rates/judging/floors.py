@@ -29,23 +29,24 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
         return result
     sides = (side for limit in problem.subject_to for side in (limit.left, limit.right))
     size = problem.vocabulary()._size  # Nobody means a sample size of 1.
-    free = [item for item in problem.tune if item not in claimed.tuning and canonical_name(item.name) != size]
+    tuned = [item for item in problem.tune if canonical_name(item.name) != size]
+    free = [item for item in tuned if item not in claimed.tuning]
     for log in sorted(sympy.Tuple(problem.bound, *sides).atoms(sympy.log), key=str):
+        if not log.has(*tuned) or _is_kept_from_zero(problem, log):
+            continue
         is_floored = f"{format_rate(log)} {FLOORED}" in result.notes
         # A constraint such as N/log(N) >= n keeps N large only by the floor, and then gets no note.
         is_floored = is_floored or (not problem.bound.has(log) and not log.has(sympy.Add))
-        if (
-            log.has(*free)
-            and is_floored
-            and not _is_kept_from_zero(problem, log)
-            and not _fails_near_zero(problem, claimed, log)
-        ):
-            detail = (
-                f"The claim may hold where {format_rate(log)} is near 0. Rule that out by a constraint. If the "
-                f"logarithm counts as at least 1: {result.detail}"
-            )
-            return withdrawn(result, detail)
+        if log.has(*free) and is_floored and not _fails_near_zero(problem, claimed, log):
+            return _withdrawn_where(result, f"{format_rate(log)} is near 0")
+        if not _fails_below_zero(problem, claimed, log):
+            return _withdrawn_where(result, f"{format_rate(log)} is negative")
     return result
+
+
+def _withdrawn_where(result: ClaimResult, place: str) -> ClaimResult:
+    advice = f"The claim may hold where {place}. Rule that out by a constraint."
+    return withdrawn(result, f"{advice} If the logarithm counts as at least 1: {result.detail}")
 
 
 def _is_kept_from_zero(problem: Problem, log: Expr) -> bool:
@@ -79,8 +80,21 @@ def _fails_near_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:
     limits = [item for limit in problem.subject_to for item in _loosened(limit, log)]
     near_one = Relation(log.args[0], "~", sympy.S.One)
     near = dataclasses.replace(problem, bound=_at_least(problem.bound, log), subject_to=(*limits, near_one))
+    return _fails(near, claimed)
+
+
+def _fails_below_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:
+    """A negative logarithm on its smaller side may lift a constraint altogether, as in N (3 + log(n/N)) <= 1."""
+    kept = [limit for limit in problem.subject_to if not (limit.left.has(log) and limit.left.has(sympy.Add))]
+    if len(kept) == len(problem.subject_to) or problem.bound.has(log) or log.has(sympy.Add):
+        return True
+    below_one = Relation(log.args[0], "<~", sympy.S.One)
+    return _fails(dataclasses.replace(problem, subject_to=(*kept, below_one)), claimed)
+
+
+def _fails(problem: Problem, claimed: Claimed) -> bool:
     try:
-        found = judge_order(near, claimed.expression, claimed.tuning)
+        found = judge_order(problem, claimed.expression, claimed.tuning)
     except InfeasibleError:
         return True
     except LimitError:

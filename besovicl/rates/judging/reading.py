@@ -21,6 +21,7 @@ from besovicl.formula import (
     replace,
     split_chains,
 )
+from besovicl.formula.definitions import check_no_upper_definition
 from besovicl.formula.links import order_sign, tuned_in
 from besovicl.formula.marks import statements_on
 from besovicl.formula.parser import MUCH_LESS
@@ -29,7 +30,7 @@ from besovicl.formula.prose import ignores_logs
 from besovicl.formula.spelling import spelled
 from besovicl.rates.orders.parameters import Undecided
 from besovicl.rates.problem.excess import known_part, minus
-from besovicl.rates.problem.statement import Problem, check_no_upper_definition
+from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
 
 _NAMED_LIKE_A_CONSTANT = re.compile(r"[cC](\d*|_.*)")
@@ -131,7 +132,7 @@ def _is_scaled(label: Source, problem: Problem) -> bool:
 def _read(problem: Problem, what: str, text: object, hidden: Expr = sympy.S.One) -> Formula:
     check_stands_alone(problem, what, text)
     formula = read_formula(text, problem.vocabulary(), hidden=hidden)
-    check_no_upper_definition(problem.vocabulary(), formula.readings, what)
+    check_no_upper_definition(problem.vocabulary().definitions, formula.readings, what)
     value = formula.expression
     # A new symbol is a constant only where it plainly is one. Elsewhere it is likely a variable under another name.
     factors = (factor for term in sympy.Add.make_args(value) for factor in sympy.Mul.make_args(term))

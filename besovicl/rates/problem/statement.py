@@ -27,7 +27,7 @@ from besovicl.formula import (
     parse_relations,
     replace,
 )
-from besovicl.formula.definitions import Definition
+from besovicl.formula.definitions import Definition, check_no_upper_definition
 from besovicl.formula.pasted import read_pasted
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.parameters import NULL, POSITIVE, Parameters, Undecided
@@ -277,14 +277,6 @@ def _unused_definitions(vocabulary: Vocabulary, bound: Expr) -> list[Reading]:
     return readings
 
 
-def check_no_upper_definition(vocabulary: Vocabulary, readings: Iterable[Reading], what: str) -> None:
-    """An upper bound may stand for a part of the bound. Anywhere else it would change the question."""
-    upper = {definition.text for definition in vocabulary.definitions if "<" in definition.sign}
-    for reading in readings:
-        if reading.kind == "definition" and reading.text in upper:
-            raise InputError(f"{reading.text} is only an upper bound, so it cannot be put into {what}. Use = or ≍.")
-
-
 def _check_names_a_limit(relation: Relation, problem: Problem) -> None:
     if relation.is_negligible and problem.variables.isdisjoint(relation.symbols):
         small, large = map(format_rate, (relation.left, relation.right))
@@ -421,7 +413,7 @@ def read_problem(
         probe = vocabulary.copy(list(vocabulary.variables))
         probe.readings = []
         parse_relations(item, probe)
-        check_no_upper_definition(vocabulary, probe.readings, "an assumption or a constraint")
+        check_no_upper_definition(vocabulary.definitions, probe.readings, "an assumption or a constraint")
     limits += [relation for relation in pasted.relations if _says_something(relation, tuned)]
     growing += tuple(vocabulary.symbol(item.text) for item in vocabulary.readings if item.kind == "growing")
     # A constant such as C(d) stays in the answer along with d.

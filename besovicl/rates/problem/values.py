@@ -1,14 +1,15 @@
 """Put numbers for parameters, tie asymptotic variables together, or give them sizes."""
 
+import dataclasses
 from collections.abc import Mapping
 
 import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, require_instance
-from besovicl.formula import canonical_name, mentions, parse_bound, replace
+from besovicl.formula import Formula, canonical_name, mentions, read_formula, replace
 from besovicl.formula.printing import format_rate
-from besovicl.rates.problem.statement import Problem
+from besovicl.rates.problem.statement import Problem, exponents_of
 
 _LEAST_SIZE = 3
 _INFINITY = ("oo", "inf", "infty", "infinity")
@@ -36,18 +37,42 @@ def _check_orders_still_hold(problem: Problem, symbol: Expr, value: Expr) -> Non
             raise InputError(f"{reading.message} That needs a large {symbol}, so write its value into the formula.")
 
 
+def _check_is_a_value(problem: Problem, symbol: Expr, formula: Formula) -> None:
+    """T = Θ(n²) will do for T = n² where a factor on T is harmless. T = O(n²) is only a limit."""
+    if not formula.orders and not formula.soft:
+        return
+    differences = (total for total in problem.formulas.atoms(sympy.Add) if not total.is_positive)
+    sides = (side for item in problem.assume + problem.subject_to for side in (item.left, item.right))
+    is_sensitive = sympy.Tuple(*exponents_of(problem.bound), *differences, *sides).has(symbol)
+    if formula.soft or formula.orders != {"Theta"} or is_sensitive or problem.is_constant(formula.expression):
+        raise InputError(f"An order does not fix {symbol} well enough here. Give its value, or a limit in assume.")
+
+
+def _check_no_range_is_empty(problem: Problem, given: Mapping[Expr, Expr]) -> None:
+    """The order of the sum of 1/k from 2 to K is no order of that sum at K = 1."""
+    for part, ends in problem.vocabulary()._ranges.items():
+        length = (ends.right - ends.left).xreplace(given)
+        if length.is_negative or (length.is_zero and ends.sign == "<"):
+            raise InputError(f"At these values the range of {part} is empty. Write them into the formula.")
+
+
 def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem, dict[Expr, Expr], dict[Expr, Expr]]:
     """The problem with values put in; those values; and the sizes, if every asymptotic variable is given one."""
     require_instance("at", values, Mapping, "{'alpha': 1}")
     if not values:
         return problem, {}, {}
-    vocabulary = problem.vocabulary()
-    given = {problem.symbol(name): parse_bound(value, vocabulary) for name, value in values.items()}
+    formulas = {problem.symbol(name): read_formula(value, problem.vocabulary()) for name, value in values.items()}
+    for symbol, formula in formulas.items():
+        _check_is_a_value(problem, symbol, formula)
+    if any(formula.orders for formula in formulas.values()):
+        problem = dataclasses.replace(problem, exact=False)
+    given = {symbol: formula.expression for symbol, formula in formulas.items()}
     constants = {symbol: value for symbol, value in given.items() if symbol not in problem.scales}
     given = {symbol: replace(value, constants) for symbol, value in given.items()}
     for symbol, value in given.items():
         _check(problem, symbol, value)
         _check_orders_still_hold(problem, symbol, value)
+    _check_no_range_is_empty(problem, given)
     sizes = {
         symbol: given[symbol] for symbol in problem.scales if symbol in given and problem.is_constant(given[symbol])
     }

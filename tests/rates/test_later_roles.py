@@ -1,0 +1,58 @@
+"""Symbols whose role or value is settled only after the bound is read: the accuracy, and those given in `at`."""
+
+import pytest
+
+from besovicl import InputError, check_claim, optimize_rate, sample_complexity
+from besovicl.rates import format_rate
+
+
+def test_the_accuracy_shrinks_inside_an_integral():
+    size = sample_complexity(r"\frac1{\sqrt n} \int_0^\epsilon \sqrt{\log(1/u)} du \le \epsilon^2")
+    assert format_rate(size.rate) == "log(1/epsilon)/epsilon^2"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (r"\frac1n \sum_{k=1}^\infty k (1 - \epsilon)^k \le \epsilon", "may vary with epsilon"),
+        (r"\sqrt{\frac{\log N(\epsilon)}{n}} \le \epsilon", "may vary with epsilon"),
+        (r"O_\epsilon(1/n) \le \epsilon", "depend on epsilon in any way"),
+        (r"R \lesssim_\epsilon \frac1n", "depend on epsilon in any way"),
+    ],
+)
+def test_a_part_in_the_accuracy_is_no_constant(text, message):
+    with pytest.raises(InputError, match=message):
+        sample_complexity(text)
+
+
+@pytest.mark.parametrize(
+    ("bound", "at"),
+    [
+        ("exp(-T) + 1/n^2", {"T": r"\Theta(\log n)"}),
+        ("n/T", {"T": "O(n^2)"}),
+        ("T/n", {"T": r"\Omega(n^2)"}),
+        ("n^(-s) + 1/T", {"s": "O(1)"}),
+    ],
+)
+def test_an_order_is_no_value(bound, at):
+    with pytest.raises(InputError, match="An order does not fix"):
+        optimize_rate(bound, grow=["n", "T"], at=at)
+
+
+def test_an_exact_order_ties_variables_up_to_a_constant():
+    options = {"tune": "x", "grow": ["n", "T"], "at": {"T": r"\Theta(n)"}}
+    assert format_rate(optimize_rate("x + T/x + n/x", **options).rate) == "sqrt(n)"
+    assert check_claim("x + (T + n)/x <= 2*sqrt(2*n)", exact=True, **options).verdict == "inconclusive"
+
+
+def test_a_value_may_not_empty_a_sum():
+    text = r"h \sum_{k=2}^K \frac1k + \frac1{nh} + h^2"
+    assert format_rate(optimize_rate(text, tune="h", at={"K": 2}).rate) == "1/sqrt(n)"
+    with pytest.raises(InputError, match="is empty"):
+        optimize_rate(text, tune="h", at={"K": 1})
+
+
+@pytest.mark.parametrize("text", [r"R \lesssim_d h + \frac{d}{nh}", r"h + O_d(\frac{1}{nh})"])
+def test_a_hidden_constant_may_not_depend_on_what_is_defined_to_grow(text):
+    with pytest.raises(InputError, match="depend on n in any way"):
+        optimize_rate(text, tune="h", define=r"d = \sqrt n")
