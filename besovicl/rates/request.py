@@ -9,7 +9,8 @@ import sympy
 
 from besovicl._core.errors import InputError
 from besovicl.formula import Macros, Reading
-from besovicl.rates.problem.statement import Items, Problem, read_problem
+from besovicl.rates.problem.reading import read_problem
+from besovicl.rates.problem.statement import Items, Problem
 
 UP_TO_LOGS = "Õ hides logarithmic factors, so this answer holds up to logarithms."
 

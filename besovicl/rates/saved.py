@@ -29,7 +29,7 @@ from besovicl.checker.witness import NAME, DisagreementError, Witness, sample_co
 from besovicl.formula import Relation
 from besovicl.rates.caveats import CAVEATS, caveats_of, with_caveats, without_caveats
 from besovicl.rates.problem.context import InfeasibleError
-from besovicl.rates.problem.statement import read_problem
+from besovicl.rates.problem.reading import read_problem
 from besovicl.rates.records import ByName, Case, Constants, Weights
 from besovicl.rates.results.lines import Line, Listed, labelled, witness_lines
 from besovicl.rates.results.rate import RateResult

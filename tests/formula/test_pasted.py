@@ -13,7 +13,7 @@ from besovicl._core.errors import InputError
 from besovicl.formula import Vocabulary, parse_function, parse_relations, read_formula, split_chains
 from besovicl.formula.printing import format_rate, latex_rate
 from besovicl.rates.optimize import solve
-from besovicl.rates.problem.statement import read_problem
+from besovicl.rates.problem.reading import read_problem
 
 h, n, s, L = sympy.symbols("h n s L", positive=True)
 

@@ -161,3 +161,7 @@ def test_a_refutation_stands_where_a_tuned_logarithm_is_small(bound, limits, cla
 def test_a_negative_logarithm_may_lift_a_constraint(limits, verdict):
     limits = ["N*(3 + log(n/N)) <= sqrt(n)", *limits]  # Met at N = n^(3/2).
     assert check_claim("1/N + N/n^3", claim="n^(-3/2)", tune="N", subject_to=limits).verdict == verdict
+
+
+def test_a_constraint_that_small_values_meet_does_not_refute_them():
+    assert check_claim("h + 1/(n*h)", claim="n^(-1/2)", tune="h", subject_to="log(h) <= n*h").verdict == "inconclusive"

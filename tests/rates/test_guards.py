@@ -19,7 +19,7 @@ from besovicl.rates.orders.monomials import ONE, Atom, Kind
 from besovicl.rates.orders.parameters import Parameters, explore
 from besovicl.rates.problem.branches import Branch, Row
 from besovicl.rates.problem.model import build_model
-from besovicl.rates.problem.statement import read_problem
+from besovicl.rates.problem.reading import read_problem
 from besovicl.rates.problem.sums import at_most
 from besovicl.rates.problem.translate import Translator, domain_of
 from besovicl.rates.proof import crossing

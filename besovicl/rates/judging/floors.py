@@ -85,7 +85,7 @@ def _fails_near_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:
 
 def _fails_below_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:
     """A negative logarithm on its smaller side may lift a constraint altogether, as in N (3 + log(n/N)) <= 1."""
-    kept = [limit for limit in problem.subject_to if not (limit.left.has(log) and limit.left.has(sympy.Add))]
+    kept = [limit for limit in problem.subject_to if not limit.left.has(log)]
     if len(kept) == len(problem.subject_to) or problem.bound.has(log) or log.has(sympy.Add):
         return True
     below_one = Relation(log.args[0], "<~", sympy.S.One)
