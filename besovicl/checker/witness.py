@@ -15,6 +15,7 @@ from besovicl.checker.mending import Moves, broken_constraint, directions, last_
 from besovicl.checker.paths import PATHS_PER_LEADER, comparison, courses, holds_at_last, is_admissible
 from besovicl.checker.question import Answer, Question
 from besovicl.checker.samples import extreme_values, is_allowed, parameter_values
+from besovicl.formula import Relation
 from besovicl.formula.printing import format_rate
 
 NAME = "numerical witness"
@@ -49,6 +50,18 @@ def _nearby(course: Course, reach: Reach) -> Iterator[Moves]:
         yield from directions([symbol for symbol in question.tune if symbol in question.in_exponents], factor, 1)
 
 
+def _moves_only_logarithms(relation: Relation, moves: Moves) -> bool:
+    sides = sympy.Tuple(relation.left, relation.right)
+    outside = sides.xreplace({log: sympy.Dummy() for log in sides.atoms(sympy.log)})
+    return not outside.has(*moves) and all(factor.has(SIZE) for factor in moves.values())
+
+
+def _is_past_a_pole(course: Course, relation: Relation, tuning: Point) -> bool:
+    """1/log(n/d) <= ε holds below n = d, where its bound means nothing."""
+    divides = any(power.base.has(sympy.log) and power.exp.is_negative for power in relation.left.atoms(sympy.Pow))
+    return divides and bool(holds_at_last(course, Relation(relation.left, "<", sympy.S.Zero), tuning))
+
+
 def _stays_allowed(course: Course, tuning: Point, moves: Moves, reach: Reach) -> bool:
     """Whether a nearby tuning meets the constraints that it touches: exactly, or as well as before if in order."""
     nearby = moved(tuning, moves)
@@ -57,11 +70,12 @@ def _stays_allowed(course: Course, tuning: Point, moves: Moves, reach: Reach) ->
             continue
         if "~" not in relation.sign:
             holds, seen_at = comparison(course, relation, nearby)
-            if holds and REACHES.index(seen_at) > REACHES.index(reach):
+            is_slow = seen_at is not FAR and _moves_only_logarithms(relation, moves)
+            if holds and (is_slow or REACHES.index(seen_at) > REACHES.index(reach)):
                 # At smaller sizes a slowly growing factor is still a small constant, which may fit by chance.
                 farther = {symbol: factor**_SLOWEST_ROOT for symbol, factor in moves.items()}
                 holds = holds_at_last(course, relation, moved(tuning, farther))
-            if not holds:
+            if not holds or _is_past_a_pole(course, relation, nearby):
                 return False
             continue
         before, after = (last_log(course, relation.left, relation.right, item, reach) for item in (tuning, nearby))

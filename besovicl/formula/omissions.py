@@ -114,10 +114,22 @@ def _check_nothing_grows_in_words(remarks: list[Chain], known: frozenset[str], v
             )
 
 
+def _check_tuning_is_free(remarks: list[Chain], vocabulary: Vocabulary) -> None:
+    """'where h does not depend on n' rules out the best tuning."""
+    for subject, rest in itertools.pairwise(remarks):
+        name = variable(subject.sides[-1], vocabulary.tuned)
+        variables = mentions(rest.sides[0]) & (vocabulary.growing | vocabulary.shrinking)
+        if name and variables and not rest.links and leads.INDEPENDENCE.search(rest.lead):
+            raise InputError(
+                f"The text keeps {name} from following {min(variables)}. Leave {name} out of tune, or take that out."
+            )
+
+
 def check_words(remarks: list[Chain], known: frozenset[str], vocabulary: Vocabulary) -> None:
     """Words are not read, so they may not state or deny anything about the problem's symbols."""
     _check_no_relation_is_in_words(remarks, known, vocabulary)
     _check_nothing_is_denied(remarks, known)
+    _check_tuning_is_free(remarks, vocabulary)
     _check_nothing_grows_in_words(remarks, known, vocabulary)
 
 

@@ -148,9 +148,9 @@ def _chosen(remarks: Remarks, vocabulary: Vocabulary) -> set[str]:
     return found
 
 
-def _bounded_above(remark: Chain) -> set[str]:
-    """The C of C ≤ 2, of 2 ≥ C and of C ∈ (0, 2), but not that of C < ∞."""
-    found: set[str] = set()
+def _limited(remark: Chain) -> set[str]:
+    """The C of C ≤ 2, of C ∈ (0, 2) and of 'for all C > 1', but not that of C < ∞."""
+    found = set(names_of(remark) if leads.QUANTIFIER.search(remark.lead) else ())
     for link in remark.links:
         small, large = (link.right, link.left) if link.sign.startswith(">") else (link.left, link.right)
         if link.sign not in EQUALITIES and not re.search(r"\\infty|\\mathbb", large.text):
@@ -216,7 +216,7 @@ def tuning_and_conditions(
             omissions.check_limits_no_helper(remark, remarks.statements, remarks.known, vocabulary)
             if remark.links and not leads.CONSEQUENCE.search(remark.lead):
                 vocabulary._chosen |= mentions(remark.sides[0]) - declared(vocabulary)
-                vocabulary._limited |= _bounded_above(remark)
+                vocabulary._limited |= _limited(remark)
             if remark.links and remark.links[0].sign in EQUALITIES and names_of(remark) & declared(vocabulary):
                 vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))

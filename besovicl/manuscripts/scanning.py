@@ -16,6 +16,7 @@ _WITH_COLUMNS = ("alignat", "IEEEeqnarray")
 _TOKEN = re.compile(r"\\(begin|end)\s*\{([A-Za-z*]+)\}|\\[A-Za-z@]+|\\.|\$\$?", re.DOTALL)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _COMMAND = r"(?:\\[A-Za-z@]+|\\.)"
+_ONE_TOKEN = rf"(?:{_COMMAND}|[^\s{{}}])"
 _NAMED = rf"\*?\s*(?:\{{\s*(?P<braced>{_COMMAND}|[A-Za-z*]+)\s*\}}|(?P<bare>{_COMMAND}))(?:\s*\[[^\]]{{0,200}}\])*"
 # For each way to define something: what stands before its groups, and how many groups follow.
 _DEFINITIONS = {
@@ -24,13 +25,13 @@ _DEFINITIONS = {
     "NewDocumentCommand RenewDocumentCommand ProvideDocumentCommand DeclareDocumentCommand": (_NAMED, 2),
     "DeclarePairedDelimiterX": (_NAMED, 3),
     "def gdef edef xdef": (rf"\s*(?P<bare>{_COMMAND})[^{{}}\n]{{0,80}}", 1),
-    "let": (rf"\s*(?P<bare>{_COMMAND})\s*=?\s*{_COMMAND}", 0),
+    "let": (rf"\s*(?P<bare>{_COMMAND})\s*=?\s*{_ONE_TOKEN}", 0),
 }
 _HEADS = {
     f"\\{name}": (re.compile(head), count) for names, (head, count) in _DEFINITIONS.items() for name in names.split()
 }
 _SPACE = re.compile(r"\s*")
-_SINGLE_TOKEN = re.compile(_COMMAND)
+_SINGLE_TOKEN = re.compile(_ONE_TOKEN)
 _FILE_NAME = re.compile(r"\s*(?:\[[^\]]{0,200}\])?\s*\{([^{}]{1,500})\}|\s+([^\s{}\\]+)")
 _OPENS = rf"\s*(?:\\begin\s*\{{{_DISPLAYS}\}}|\\\[)\s*(?:\\begin\{{(?:aligned|split)\}}\s*)?"
 _CLOSES = rf"\s*(?:\\end\{{(?:aligned|split)\}}\s*)?(?:\\end\s*\{{{_DISPLAYS}\}}|\\\])\s*"
@@ -251,7 +252,7 @@ class Scanner:
         return token[1] == edge and (token[2] in self._document.environments or bool(re.fullmatch(_DISPLAYS, token[2])))
 
     def _group(self) -> tuple[int, int] | None:
-        """Take the group, or the single command, that comes next. Return where its content starts and ends."""
+        """Take the group, or the single token, that comes next. Return where its content starts and ends."""
         start = _SPACE.match(self._text, self._position).end()  # type: ignore[union-attr]
         if start in self._group_ends:
             self._position = self._group_ends[start]

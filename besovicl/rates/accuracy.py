@@ -69,7 +69,8 @@ def _per_unit(problem: Problem, target: Formula) -> tuple[Problem, Formula]:
         return sympy.Add(*(term / factor for term in sympy.Add.make_args(value)))
 
     marked = None if problem.marked is None else divided(problem.marked)
-    problem = dataclasses.replace(problem, bound=divided(problem.bound), marked=marked)
+    bound, beside_slack = divided(problem.bound), divided(problem.beside_slack)
+    problem = dataclasses.replace(problem, bound=bound, marked=marked, beside_slack=beside_slack)
     problem = _noted(problem, f"The bound and the target are both divided by {format_rate(factor)}.")
     return problem, dataclasses.replace(target, expression=accuracy, _marked=divided(target.marked))
 

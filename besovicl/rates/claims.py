@@ -132,6 +132,17 @@ def _with_leading_constant(problem: Problem, claimed: Claimed, result: ClaimResu
     return None if is_a_size and found.verdict is not Verdict.DOES_NOT_FOLLOW else found
 
 
+def _has_a_free_factor(problem: Problem, claimed: Claimed) -> bool:
+    """Whether the whole claim may be scaled, as C/√n and ≲ 1/√n may. In 1/√n + C/n the leading constant is stated."""
+    if claimed.sign == "~" and claimed.is_two_sided and claimed.expression.as_coeff_Mul()[0] != 1:
+        return False  # The 3 of ∼ 3/√n is likely meant.
+    if claimed.has_order or claimed.is_soft or "~" in claimed.sign or claimed.expression.has(Polylog):
+        return True
+    free = claimed.expression.free_symbols - problem.symbols
+    terms = sympy.Add.make_args(claimed.expression)
+    return all(term.as_independent(*problem.variables, as_Add=False)[0].has(*free) for term in terms)
+
+
 def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exact: bool) -> ClaimResult:
     try:
         if refusal:
@@ -157,6 +168,8 @@ def _judged(problem: Problem, claimed: Claimed, refusal: InputError | None, exac
     if claimed.has_exact_value and not claimed.is_tuning_exact and result.verdict in HOLDS:
         return constant_unknown(problem, result)
     if not has_constant:
+        if result.verdict is Verdict.OPTIMAL and not _has_a_free_factor(problem, claimed):
+            return constant_unknown(problem, result)
         note = "The claim or its tuning hides a constant, so only the order was judged."
         return dataclasses.replace(result, notes=(*result.notes, note))
     if result.verdict is Verdict.DOES_NOT_FOLLOW:

@@ -57,7 +57,8 @@ def without_irreducible(problem: Problem, rate: Expr) -> tuple[Expr, Problem] | 
     irreducible, varying = problem.bound.as_independent(*problem.variables, as_Add=True)
     if irreducible == 0 or varying == 0 or not problem.is_constant(rate):
         return None
-    return irreducible, dataclasses.replace(problem, bound=varying)
+    beside_slack = problem.beside_slack.as_independent(*problem.variables, as_Add=True)[1]
+    return irreducible, dataclasses.replace(problem, bound=varying, beside_slack=beside_slack)
 
 
 def _with_excess(problem: Problem, result: RateResult) -> RateResult:

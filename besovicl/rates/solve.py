@@ -14,9 +14,9 @@ from besovicl.rates.describe.ranges import ANY_POWER
 from besovicl.rates.describe.regimes import find_regimes
 from besovicl.rates.orders.parameters import Parameters, Undecided, bounded_depth
 from besovicl.rates.problem.statement import Problem, exponents_of
-from besovicl.rates.proof.attainment import loses_only_a_constant
 from besovicl.rates.records import ByName, Case, Range, Threshold
 from besovicl.rates.results.rate import RateResult
+from besovicl.rates.search.slack import is_best_as_typed
 from besovicl.rates.search.solution import Solution
 from besovicl.rates.verification import (
     UNMET,
@@ -58,7 +58,7 @@ def _ends_in_exponents(problem: Problem, cases: list[Case], thresholds: tuple[Th
 def _is_tight(solution: Solution) -> bool:
     """Whether the bound as typed has this rate too, throughout the case."""
     try:
-        return loses_only_a_constant(solution.model, solution.choice)
+        return is_best_as_typed(solution)
     except Undecided:
         return False
 

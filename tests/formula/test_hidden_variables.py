@@ -134,3 +134,8 @@ def test_a_remark_may_bound_an_unknown_function():
 def test_an_upper_bound_is_not_put_into_a_condition_of_the_text():
     with pytest.raises(InputError, match="only an upper bound"):
         optimize_rate(r"h^2 + \frac{B}{n} \text{ subject to } B \le n^{1/4}", tune="h", define="B <= 1/h")
+
+
+def test_words_that_hold_the_tuning_fixed_are_refused():
+    with pytest.raises(InputError, match="keeps h from following n"):
+        optimize_rate(r"h + \frac1{nh}, \text{ where } h \text{ does not depend on } n", tune="h")

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from besovicl import InputError, LimitError, check_manuscript
+from besovicl.formula import Macros
 from besovicl.manuscripts import files
+from besovicl.manuscripts.files import read_preamble
 
 TRUE, FALSE = r"\frac{1}{n} \lesssim \frac{1}{\sqrt n}", r"\frac{1}{\sqrt n} \lesssim \frac{1}{n}"
 
@@ -146,3 +148,9 @@ def test_what_is_no_manuscript_is_refused(tmp_path):
 def test_faulty_options_are_refused_though_there_is_no_display(referee):
     with pytest.raises(InputError):
         referee("Only words.", assume="n >")
+
+
+@pytest.mark.parametrize("definition", [r"\DeclarePairedDelimiter\abs||", r"\newcommand\x n", r"\let\x=n"])
+def test_a_definition_without_braces_does_not_swallow_the_next(tmp_path, definition):
+    (tmp_path / "macros.tex").write_text("\n".join([r"\def\size{n}", definition, r"\def\size{n^2}"]))
+    assert Macros.from_preamble(read_preamble(tmp_path / "macros.tex")).expand(r"\size") == "n^2"

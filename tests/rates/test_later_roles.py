@@ -56,3 +56,7 @@ def test_a_value_may_not_empty_a_sum():
 def test_a_hidden_constant_may_not_depend_on_what_is_defined_to_grow(text):
     with pytest.raises(InputError, match="depend on n in any way"):
         optimize_rate(text, tune="h", define=r"d = \sqrt n")
+
+
+def test_a_variable_may_be_tied_to_an_n_that_the_bound_lacks():
+    assert format_rate(optimize_rate("h + 1/(m*h)", tune="h", grow=["n", "m"], at={"m": "n^2"}).rate) == "1/n"

@@ -225,3 +225,36 @@ def test_a_refutation_does_not_keep_a_growing_exponent_small(claim, verdict):
 def test_a_range_beside_an_exponential_starts_where_the_terms_meet():
     result = optimize_rate("exp(-N) + n^(-3)", tune="N")
     assert result.ranges["N"].lower.expand() == result.choice["N"] == 3 * sympy.log(*result.grow)
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [("1/sqrt(n) + C/n", "inconclusive"), ("1/sqrt(n + c)", "inconclusive"), ("C*(1/sqrt(n) + 1/n)", "optimal")],
+)
+def test_a_free_constant_on_a_lower_term_leaves_the_leading_one_stated(claim, verdict):
+    assert check_claim("h + 1/(n*h)", claim=claim, tune="h", exact=True).verdict == verdict
+
+
+def test_a_contraction_may_be_far_below_its_exponential_at_another_tuning():
+    bound = "h*(1 - h)^n*exp(h*n) + 1/(n*h)"  # Of order 1/n at h = 1/2.
+    assert optimize_rate(bound, tune="h").upper_bound_only
+    assert sample_complexity(bound, tune="h").upper_bound_only
+    assert check_claim(bound, claim="1/n", tune="h").verdict == "inconclusive"
+    assert check_claim(bound, claim="Omega(1/sqrt(n))", tune="h").verdict == "inconclusive"
+    assert not optimize_rate("(1 - h)^n + h", tune="h").upper_bound_only
+
+
+@pytest.mark.parametrize(
+    "text", [r"\min_h h + \frac1{nh} \sim \frac3{\sqrt n}", r"h + \frac1{nh} \le C/\sqrt n \text{ for all } C > 1"]
+)
+def test_a_constant_that_is_not_free_is_not_passed_over(text):
+    assert check_claim(text, tune="h", exact=True).verdict == "inconclusive"
+
+
+def test_a_shift_beside_a_logarithm_is_no_better_size():
+    assert sample_complexity("1/(log(n) + 5) <= epsilon").rate == sympy.exp(1 / sympy.Symbol("epsilon", positive=True))
+
+
+def test_a_size_at_which_the_bound_is_negative_is_no_better():
+    d, epsilon = sympy.symbols("d epsilon", positive=True)
+    assert sample_complexity("1/log(n/d)", grow="d").rate == d * sympy.exp(1 / epsilon)

@@ -35,6 +35,10 @@ def _unfollowed(problem: Problem) -> list[str]:
         for other in sorted(others, key=str)
         if any({symbol, other} <= item.symbols for item in problem.assume)
     ]
+    if problem.keep and problem.scales[1:]:
+        kept, last = problem.keep[0], problem.scales[-1]
+        small = kept / last if last in problem.grow else kept * last
+        notes.append(f"Each variable goes far out while {kept} stays fixed, so {format_rate(small)} counts as small.")
     return notes + [
         f"{symbol} is in an exponent. Factors that come from there, such as 2^{symbol}, log({symbol}) or {symbol} + 1, "
         "are not followed."

@@ -229,6 +229,7 @@ def read_problem(
 def _with_contractions_bounded(problem: Problem) -> Problem:
     """Replace each factor (1 - x)^t, where x and t vary, by its usual upper bound exp(-x t)."""
     limits, facts, notes, slack = [], [], [], []
+    replaced: dict[Expr, Expr] = {}
 
     def bounded(part: Expr) -> Expr:
         base, steps = part.as_base_exp()
@@ -243,6 +244,7 @@ def _with_contractions_bounded(problem: Problem) -> Problem:
             shown = map(format_rate, (part, upper, step))
             notes.append("{} is replaced by its upper bound {}, for {} <= 1.".format(*shown))
             slack.append(step**2 * steps)
+            replaced[part] = sympy.S.Zero
             return upper
         is_root = part.is_Pow and problem.is_constant(steps) and steps.is_positive
         is_sum = part.is_Add and not any(term.could_extract_minus_sign() for term in part.args)
@@ -260,4 +262,5 @@ def _with_contractions_bounded(problem: Problem) -> Problem:
         subject_to=subject_to,
         notes=tuple(notes),
         slack=tuple(slack),
+        beside_slack=problem.bound.xreplace(replaced) if replaced else sympy.S.Zero,
     )

@@ -40,6 +40,8 @@ class Problem:
     notes: tuple[str, ...] = ()
     # For each (1 - x)^t that was replaced by exp(-x t), the x² t that must be bounded for the two to have one order.
     slack: tuple[Expr, ...] = ()
+    # The bound with each such factor at 0, which it may be far closer to than to exp(-x t) once x² t is large.
+    beside_slack: Expr = field(default=sympy.S.Zero, compare=False)
     # How the text was read: each choice, whether it had Õ, and whether its constants are all known.
     readings: tuple[Reading, ...] = field(default=(), compare=False)
     soft: bool = field(default=False, compare=False)
@@ -176,6 +178,7 @@ class Problem:
             keep=tuple(symbol for symbol in self.keep if symbol not in values),
             polylog_power=values.get(self.polylog_power, self.polylog_power),
             slack=tuple(replace(item, values) for item in self.slack),
+            beside_slack=replace(self.beside_slack, values),
             logs_as_read=frozenset(argument.xreplace(values) for argument in self.logs_as_read),
         )
 

@@ -67,6 +67,10 @@ def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem
     if any(formula.orders for formula in formulas.values()):
         problem = dataclasses.replace(problem, exact=False)
     given = {symbol: formula.expression for symbol, formula in formulas.items()}
+    # The default n is dropped from a bound that lacks it, and comes back with m = 4 n.
+    named = sympy.Tuple(*given.values()).free_symbols - problem.symbols
+    returning = [symbol for symbol in sorted(named, key=str) if problem.vocabulary().direction(symbol) == 1]
+    problem = dataclasses.replace(problem, grow=(*problem.grow, *returning))
     constants = {symbol: value for symbol, value in given.items() if symbol not in problem.scales}
     given = {symbol: replace(value, constants) for symbol, value in given.items()}
     for symbol, value in given.items():

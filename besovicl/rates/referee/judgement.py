@@ -33,6 +33,7 @@ from besovicl.rates.proof.certificate import weights_of
 from besovicl.rates.proof.pieces import at_tuning
 from besovicl.rates.referee.claimed import ClaimedOrder, read_claim
 from besovicl.rates.search.counterexamples import Counterexample, counterexample, parameter_point
+from besovicl.rates.search.slack import is_best_as_typed
 from besovicl.rates.search.solution import Solution, UncertifiedError, solve_case
 
 BY_A_CONSTANT = "Constant factors count in that constraint."
@@ -218,9 +219,11 @@ def _judge_rate(solution: Solution, claim: ClaimedOrder) -> Judgement:
     )
 
 
-def _for_the_bound_as_typed(model: Model, choice: Choice, judgement: Judgement) -> Judgement:
+def _for_the_bound_as_typed(model: Model, tuning: Choice | Solution, judgement: Judgement) -> Judgement:
     """exp(-x t) in place of (1 - x)^t shows that a claim follows, but the converse only where x² t is bounded."""
-    if judgement.verdict not in (Verdict.DOES_NOT_FOLLOW, Verdict.OPTIMAL) or loses_only_a_constant(model, choice):
+    if judgement.verdict not in (Verdict.DOES_NOT_FOLLOW, Verdict.OPTIMAL):
+        return judgement
+    if is_best_as_typed(tuning) if isinstance(tuning, Solution) else loses_only_a_constant(model, tuning):
         return judgement
     caveat = "The bound as typed may be smaller than that, so this is not settled."
     return Judgement(Verdict.INCONCLUSIVE, " ".join([*model.problem.notes, judgement.detail, caveat]))
@@ -297,7 +300,7 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
     model, claimed = solution.model, read_claim(solution.model, claim)
     judgement = _judge_rate(solution, claimed)
     reachable = judgement.verdict in HOLDS
-    judgement = _for_the_bound_as_typed(model, solution.choice, judgement)
+    judgement = _for_the_bound_as_typed(model, solution, judgement)
     fault, rest = _judge_tuning(model, choice, claimed) if choice else (None, None)
     if fault:
         fault = _for_the_bound_as_typed(model, choice, fault)
