@@ -72,7 +72,8 @@ class OrderLogs:
     ) -> None:
         self._limits = tuple(limits)
         self._sides = dict.fromkeys(free, (1, -1)) | dict.fromkeys(grow, (1,)) | dict.fromkeys(shrink, (-1,))
-        self._kinds: dict[Expr, LogKind] = {}
+        self._kinds: dict[tuple[Expr, ...], LogKind] = {}
+        self._constants: dict[Expr, list[Expr]] = {}
         self._varies: dict[Expr, bool] = {}
 
     def varies(self, expression: Expr) -> bool:
@@ -81,9 +82,16 @@ class OrderLogs:
         return self._varies[expression]
 
     def kind(self, argument: Expr, point: Point) -> LogKind:
-        if argument not in self._kinds:
-            self._kinds[argument] = self._classified(argument, point)
-        return self._kinds[argument]
+        # log(1 + a n) is of one kind at a = 0, and of another elsewhere.
+        key = (argument, *(point.get(symbol) for symbol in self._constants_in(argument)))
+        if key not in self._kinds:
+            self._kinds[key] = self._classified(argument, point)
+        return self._kinds[key]
+
+    def _constants_in(self, argument: Expr) -> list[Expr]:
+        if argument not in self._constants:
+            self._constants[argument] = [item for item in argument.free_symbols if item not in self._sides]
+        return self._constants[argument]
 
     def _probes(self, argument: Expr) -> Iterator[Point]:
         """Each variable in turn is the most extreme, on each side of 1 that it may take."""
@@ -113,6 +121,8 @@ class OrderLogs:
                 # A ball around 1 counts: 1 + h² is one at this precision. Exactly 1, as in max(1, h), does not.
                 if value > 0 and not (value - 1).is_zero():
                     logs.append(value.log())
+        if not logs and not is_ever_large and argument.has(sympy.Add):  # It is 1 at every probe.
+            return LogKind.TRUE
         # A product of powers passes through 1. A sum, an exponential or a ratio of logarithms can level off there.
         has_exponential = any(self.varies(power.exp) for power in argument.atoms(sympy.Pow, sympy.exp))
         can_level_off = argument.has(sympy.Add) or has_exponential or len(argument.atoms(sympy.log)) > 1

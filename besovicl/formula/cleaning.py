@@ -30,6 +30,7 @@ _EQUATION_NUMBER = re.compile(r"\([A-Z]?[0-9.]{1,8}\)\s*")
 _KEEP_THEIR_ARGUMENT = frozenset([*commands.FONTS, *commands.ACCENTS, *commands.TEXTS, *commands.TRANSPARENT])
 _INDICATORS = (r"\mathbb{1}", r"\mathbf{1}")
 _ARGUMENT_COUNTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1}
+_STARTS = (r"\sqrt", r"\frac", r"\log", r"\ln")
 _ONE_SIGN = re.compile(r"\\(?:wedge|vee|circ|cdot|bullet|star|ast|frown|smile|rightarrow|to)|[-*.^o]")
 _LONGEST_REMARK = 120
 _LAYOUT_OPTION = re.compile(r"\s*\[\s*(?:[lrc]|-?[0-9.]+ ?(?:[a-z] ?[a-z])?)\s*\]")
@@ -406,7 +407,9 @@ class _Cleaner:
         before = [atom.text for atom in significant(self.row[-6:])[-1:]]
         is_spaced = bool(re.fullmatch(r"\s+[a-z]+\s+", joined(flattened(piece.items))))
         ends_formula = is_spaced and bool(before) and before[0] not in {*commands.OPERATORS, *RELATIONS, *BRACKETS}
-        is_between = (before in ([","], [";"]) or ends_formula) and self.depth == 0 and is_letter(self._peek() or " ")
+        following = self._peek() or " "
+        starts_formula = is_letter(following) or (ends_formula and (following.isdigit() or following in _STARTS))
+        is_between = (before in ([","], [";"]) or ends_formula) and self.depth == 0 and starts_formula
         is_word = (
             in_text_mode
             and text.isalpha()

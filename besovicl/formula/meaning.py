@@ -324,6 +324,8 @@ class Interpreter:
         if kind in ("sum", "product") and (span := limits_of(kind, source)).is_stated:
             last = opaque.whole_name(source.part(span.upper)) if span.upper else None
             self.vocabulary.integers |= {last.key} if last else set()
+        if kind == "factorial" and (counted := opaque.whole_name(source.part(source.text.rstrip("!")))):
+            self.vocabulary.integers |= set() if self.keeps_parts else {counted.key}
         if (defined := self._by_definition(source)) is not None:
             return defined
         if kind == "bars":

@@ -3,7 +3,7 @@
 import itertools
 
 from besovicl._core.errors import InputError
-from besovicl.formula import leads
+from besovicl.formula import leads, prose
 from besovicl.formula.chains import Chain
 from besovicl.formula.conditions import is_closed, is_idle, limits_tuning, ties
 from besovicl.formula.definitions import call_of
@@ -77,10 +77,12 @@ def check_limits_no_helper(remark: Chain, remarks: list[Chain], known: frozenset
 def _check_no_relation_is_in_words(remarks: list[Chain], known: frozenset[str], vocabulary: Vocabulary) -> None:
     """'for h at least 1/n' restricts the tuning, and 'where B is √n' makes B vary, with no sign to say how."""
     for subject, rest in itertools.pairwise(remarks):
-        if subject.links or rest.links or not rest.sides[0].text or not variable(subject.sides[0], known):
+        if subject.links or rest.links or not variable(subject.sides[0], known):
             continue
-        is_a_limit = variable(subject.sides[0], vocabulary.tuned) and leads.COMPARISON.search(rest.lead)
-        is_value = leads.VALUE.search(rest.lead) and not leads.INDEPENDENCE.search(rest.lead)
+        limiting = leads.COMPARISON if rest.sides[0].text else leads.BOUNDEDNESS
+        is_a_limit = variable(subject.sides[0], vocabulary.tuned) and limiting.search(rest.lead)
+        is_predicate = bool(rest.lead) and not prose.opens_remark(rest.lead)
+        is_value = (is_predicate or leads.VALUE.search(rest.lead)) and not leads.INDEPENDENCE.search(rest.lead)
         if is_a_limit or (is_value and mentions(rest.sides[0]) & (declared(vocabulary) | vocabulary.constant)):
             raise InputError(f"'{quoted(subject)} {quoted(rest)}' is not read. Write the relation with its sign.")
 

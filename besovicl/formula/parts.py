@@ -32,6 +32,7 @@ _NORM_OR_SCRIPT = re.compile(r"[_^|]|\\(?:\||lVert|lvert)")
 _SUM = re.compile(r"\\sum|\\Sigma|Σ")
 _RISING = frozenset(r"\mathbb{E} \mathbf{E} E \sqrt \sum \max \sup \min \inf ( [ { \{".split())  # noqa: SIM905
 _SIGNED = ("-", r"\pm", r"\sin", r"\cos", r"\tan", r"\log", r"\ln", r"\langle")
+_COUNTING_NORM = re.compile(r"‖[^‖]*‖_0")
 _UPRIGHT_WORD = re.compile(r"\\mathrm\{[A-Za-z]{2}")
 _BEST_VALUE = re.compile(r"_(?:star|min|inf|opt)$")
 
@@ -93,6 +94,8 @@ class Parts:
         symbol = sympy.Symbol(name, real=True) if is_signed else self.vocabulary.symbol(name)
         self.vocabulary.parts[symbol] = Part(symbol, text, kind, mentions, positive)
         self.vocabulary.mentioned[name] = mentions
+        if not self.vocabulary.keep_parts and (kind == "cardinality" or _COUNTING_NORM.fullmatch(name)):
+            self.vocabulary.integers.add(canonical_name(name))
         self.vocabulary.notation.setdefault(name, latex)
         return symbol
 
@@ -138,6 +141,7 @@ class Parts:
         key = canonical_name(name.text)
         self.vocabulary.fonts.setdefault(key, name.font)
         self.vocabulary.notation[key] = safe_latex(source.text)
+        self.vocabulary.integers.add(key)
         note(Reading("spelling", spelled(source), f"{spelled(source)} is the size of a set, and goes by {key}."))
         return self.vocabulary.symbol(key)
 

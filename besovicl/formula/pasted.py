@@ -1,6 +1,7 @@
 """A tuning step as it is pasted: the bound within its chain, the claim after it, and the remarks around it."""
 
 import dataclasses
+import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -68,7 +69,10 @@ def _defines(chain: Chain, chains: list[Chain], vocabulary: Vocabulary) -> bool:
         return False
     if chain.links[0].sign not in EQUALITIES and not is_condition(chain):
         return False
-    others = (other for other in chains if other is not chain and other.links and not is_condition(other))
+    is_statement = [other.links or not (other.lead or whole_name(other.sides[0])) for other in chains]
+    others = (
+        other for other in itertools.compress(chains, is_statement) if other is not chain and not is_condition(other)
+    )
     formulas = (side for other in others for index, side in enumerate(other.sides) if index or not whole_name(side))
     return any(name.key in mentions(side) for side in formulas)
 

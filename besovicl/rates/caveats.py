@@ -37,6 +37,8 @@ def without_caveats(data: bytes) -> tuple[bytes, tuple[str, ...]]:
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         return data, ()
+    if isinstance(content.get("format_version"), bool):
+        raise MalformedError("The field 'format_version' must be a number.")
     if content.get("format_version") == FORMAT_VERSION:
         return data, ()
     if content.get("format_version") != VERSION_WITH_CAVEATS:

@@ -138,7 +138,8 @@ def _has_a_free_factor(problem: Problem, claimed: Claimed) -> bool:
         return False  # The 3 of ∼ 3/√n is likely meant.
     if claimed.has_order or claimed.is_soft or "~" in claimed.sign or claimed.expression.has(Polylog):
         return True
-    free = claimed.expression.free_symbols - problem.symbols
+    # An opaque part, such as ζ(2), has a value of its own.
+    free = [symbol for symbol in claimed.expression.free_symbols - problem.symbols if symbol.name.isidentifier()]
     terms = sympy.Add.make_args(claimed.expression)
     return all(term.as_independent(*problem.variables, as_Add=False)[0].has(*free) for term in terms)
 
@@ -248,6 +249,7 @@ def referee(
     )
     result = without_floors(narrowed, claimed, _judged(narrowed, claimed, refusal, exact))
     result = withdrawals.without_supposed_growth(problem, withdrawals.without_supposed_independence(narrowed, result))
+    result = withdrawals.without_unrelated_parts(narrowed, result)
     result = _from_below(problem, claimed, withdrawals.without_supposed_values(narrowed, result), exact)
     result = _at_size(narrowed, withdrawals.for_the_whole_range(narrowed, claimed, result), sizes)
     has_constant = exact or claimed.is_leading or claimed.main != 0

@@ -1,19 +1,22 @@
 """From a problem to its verified result, up to constants."""
 
+import contextlib
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import sympy
 
 from besovicl._core.records import Check
 from besovicl.checker.question import Answer
 from besovicl.checker.witness import DisagreementError, Witness
+from besovicl.formula.printing import format_rate
 from besovicl.rates.describe.cases import Group, solve_all
 from besovicl.rates.describe.conditions import Region, by_case, condition_of
 from besovicl.rates.describe.ranges import ANY_POWER
 from besovicl.rates.describe.regimes import find_regimes
 from besovicl.rates.orders.parameters import Parameters, Undecided, bounded_depth
 from besovicl.rates.problem.statement import Problem, exponents_of
+from besovicl.rates.proof.attainment import meets_exactly
 from besovicl.rates.records import ByName, Case, Range, Threshold
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.search.slack import is_best_as_typed
@@ -29,13 +32,22 @@ from besovicl.rates.verification import (
 )
 
 
+def _met_in_order_only(solution: Solution) -> Iterator[str]:
+    model = solution.model
+    for limit in (item for item in model.problem.subject_to if "~" not in item.sign):
+        with contextlib.suppress(Undecided):
+            if meets_exactly(model, model.domain, solution.choice, limit):
+                continue
+        yield f"The tuning is an order. To meet {format_rate(limit.to_sympy())}, it may need constant factors."
+
+
 def _notes(groups: list[Group]) -> tuple[str, ...]:
     notes = []
     for group in groups:
         if any(end.has(ANY_POWER) for span in group.case.ranges.values() for end in (span.lower, span.upper)):
             notes.append(f"{ANY_POWER} is any positive constant that keeps the range's ends in order.")
         for solution in group.solutions:
-            notes += solution.notes
+            notes += [*solution.notes, *_met_in_order_only(solution)]
     return tuple(dict.fromkeys(notes))
 
 

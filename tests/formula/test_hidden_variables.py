@@ -139,3 +139,22 @@ def test_an_upper_bound_is_not_put_into_a_condition_of_the_text():
 def test_words_that_hold_the_tuning_fixed_are_refused():
     with pytest.raises(InputError, match="keeps h from following n"):
         optimize_rate(r"h + \frac1{nh}, \text{ where } h \text{ does not depend on } n", tune="h")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        r"\text{where } B \text{ denotes } \sqrt n",
+        r"\text{with } B \text{ of order } \sqrt n",
+        r"\text{where } B \text{ stands for } 1/h",
+        r"\text{where } h \text{ is bounded away from zero}",
+    ],
+)
+def test_any_words_that_give_a_value_or_a_limit_are_refused(words):
+    with pytest.raises(InputError, match="with its sign"):
+        optimize_rate(rf"h + \frac{{B}}{{nh}} \quad {words}", tune="h")
+
+
+def test_a_bare_bound_is_not_displaced_by_the_definition_of_its_step():
+    text = r"\frac{1 + \sum_{k=1}^T \alpha_k^2}{\sum_{k=1}^T \alpha_k}, \quad \alpha_k = c/\sqrt k"
+    assert format_rate(optimize_rate(text, tune="c", grow="T").rate) == "sqrt(log(T)/T)"

@@ -215,3 +215,10 @@ def test_a_tuning_with_regimes_is_read_back(tmp_path):
 def test_a_certificate_says_that_a_part_was_replaced_by_its_upper_bound(tmp_path):
     save_certificate(optimize_rate("h^2 + B/(n*h)", tune="h", define="B <= sqrt(n)"), tmp_path / "rate.json")
     assert verify_certificate(tmp_path / "rate.json").caveats == ("upper_bound_only",)
+
+
+def test_a_format_version_of_true_is_not_1(tmp_path):
+    path = tmp_path / "rate.json"
+    save_certificate(optimize_rate("h + 1/(n*h)", tune="h"), path)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": True}))
+    assert not verify_certificate(path)

@@ -18,7 +18,7 @@ from besovicl.formula import Polylog
 from besovicl.formula.printing import format_rate
 from besovicl.rates.orders.forms import rate_expression
 from besovicl.rates.orders.parameters import Parameters
-from besovicl.rates.problem.statement import Problem, exponents_of
+from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.records import ByName, Counterexample
 from besovicl.rates.referee.judgement import Judgement, Verdict
@@ -175,13 +175,16 @@ class Confirmation:
         )
 
     def _far_enough_out(self, course: Course) -> Course:
-        """A variable in an exponent may stay fixed, but not small: n^-T ≲ n^-5 holds once T is far enough out."""
-        in_exponents = exponents_of(self.problem.bound, self.claim).free_symbols
-        fixed = [symbol for symbol, value in course.path.items() if value.is_number and symbol in in_exponents]
-        for symbol in fixed:
-            size = _FAR_OUT if symbol in self.problem.grow else 1 / _FAR_OUT
-            moved = dataclasses.replace(course, path={**course.path, symbol: size})
-            course = moved if is_admissible(moved) else course
+        """A variable in an exponential may stay fixed, but not small: n^-T ≲ n^-5 holds once T is far enough out."""
+        powers = sympy.Tuple(self.problem.formulas, self.claim).atoms(sympy.Pow, sympy.exp)
+        exponents = sympy.Tuple(*(power.exp for power in powers))
+        bases = [power.base for power in powers if not self.problem.is_constant(power.exp)]
+        by_logarithm = sympy.Tuple(*bases, *exponents.atoms(sympy.log))
+        for symbol in [symbol for symbol, value in course.path.items() if value.is_number]:
+            sizes = [sympy.exp(_FAR_OUT)] * by_logarithm.has(symbol) + [_FAR_OUT] * exponents.has(symbol)
+            values = sizes if symbol in self.problem.grow else [1 / size for size in sizes]
+            moved = (dataclasses.replace(course, path={**course.path, symbol: value}) for value in values)
+            course = next(filter(is_admissible, moved), course)
         return course
 
     def _rests_on_a_floor(self, course: Course, tuning: Choice) -> bool:

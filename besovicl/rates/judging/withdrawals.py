@@ -1,5 +1,6 @@
 """Withdraw a verdict that rests on a reading which the text does not bear out."""
 
+import itertools
 import re
 
 import sympy
@@ -60,6 +61,27 @@ def without_supposed_independence(problem: Problem, result: ClaimResult) -> Clai
             detail = f"{fixed} and {moving} may depend on each other. If they do not: {result.detail}"
             return withdrawn(result, detail)
     return result
+
+
+def without_unrelated_parts(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """‖x‖₁ and ‖x‖₂ are two symbols, but a counterexample may not give them any two values."""
+    if result.counterexample is None:
+        return result
+    stated, moving = sympy.Tuple(result.bound, result.claim), result.counterexample.base
+    deciding = stated.free_symbols if moving is None else {moving, *exponents_of(*stated).free_symbols}
+    inside = {symbol: _names_inside(symbol, problem) for symbol in sorted(stated.free_symbols, key=str)}
+    for first, second in itertools.permutations(inside, 2):
+        if first in deciding and inside[first] & inside[second]:
+            detail = f"{first} and {second} may depend on each other. If they do not: {result.detail}"
+            return withdrawn(result, detail)
+    return result
+
+
+def _names_inside(symbol: Expr, problem: Problem) -> frozenset[str]:
+    """The constants that an opaque part is made of. One in a claim is known only by its spelling."""
+    if symbol.name.isidentifier():
+        return frozenset()
+    return mentions(symbol.name) - {canonical_name(variable.name) for variable in problem.variables}
 
 
 def _is_written_with(symbol: Expr, other: Expr) -> bool:

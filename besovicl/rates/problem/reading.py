@@ -23,6 +23,7 @@ from besovicl.formula import (
     parse_relations,
 )
 from besovicl.formula.definitions import Definition, check_no_upper_definition
+from besovicl.formula.links import declared
 from besovicl.formula.pasted import read_pasted
 from besovicl.formula.printing import format_rate
 from besovicl.rates.problem.notes import notes_on
@@ -127,6 +128,14 @@ def _check_names_a_limit(relation: Relation, problem: Problem) -> None:
         )
 
 
+def _counts(bound: Expr, stated: list[Relation], vocabulary: Vocabulary) -> list[Relation]:
+    """A positive constant that counts something, as the size of a set or the end of a sum does, is at least 1."""
+    whole = vocabulary.integers - declared(vocabulary)
+    counts = (symbol for symbol in sorted(bound.free_symbols, key=str) if canonical_name(symbol.name) in whole)
+    with_a_least = {item.right for item in stated if item.left.is_number and item.left >= 1}
+    return [Relation(sympy.S.One, "<=", item) for item in counts if item.is_positive and item not in with_a_least]
+
+
 def _absent(symbol: Expr, bound: Formula) -> InputError:
     names = sorted(map(str, bound.expression.free_symbols))
     written = sorted({*names, *(name for part in bound.parts for name in part.mentions)})
@@ -184,6 +193,7 @@ def read_problem(
         return bool((relation.left.free_symbols | relation.right.free_symbols) & set(tuned))
 
     relations = facts + limits
+    relations += _counts(expression, relations, vocabulary)
     used = expression.free_symbols.union(*(r.left.free_symbols | r.right.free_symbols for r in relations))
     taken = {canonical_name(symbol.name) for symbol in used}
     power = next(name for name in ("kappa", *(f"kappa{i}" for i in range(len(taken) + 1))) if name not in taken)
