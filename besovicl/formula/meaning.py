@@ -36,6 +36,12 @@ def _font(name: Name) -> str:
     return name.font if name.font in FANCY_FONTS else ""
 
 
+def _counted(source: Source) -> set[str]:
+    """The d of d!, or the K and s of a binomial coefficient."""
+    texts = [source.text.rstrip("!"), *re.findall(r"\{([^{}]*)\}", source.text)]
+    return {name.key for text in texts if (name := opaque.whole_name(source.part(text)))}
+
+
 class Interpreter:
     """Reads one formula. It serves the scanner and the reader as their `Context`, and sums as their `Surroundings`."""
 
@@ -324,8 +330,8 @@ class Interpreter:
         if kind in ("sum", "product") and (span := limits_of(kind, source)).is_stated:
             last = opaque.whole_name(source.part(span.upper)) if span.upper else None
             self.vocabulary.integers |= {last.key} if last else set()
-        if kind == "factorial" and (counted := opaque.whole_name(source.part(source.text.rstrip("!")))):
-            self.vocabulary.integers |= set() if self.keeps_parts else {counted.key}
+        if kind in ("factorial", "binomial", "log binomial") and not self.keeps_parts:
+            self.vocabulary.integers |= _counted(source) - self.parts.declared
         if (defined := self._by_definition(source)) is not None:
             return defined
         if kind == "bars":

@@ -158,6 +158,10 @@ def _limited(remark: Chain) -> set[str]:
     return found
 
 
+def _only_says_positive(remark: Chain) -> bool:
+    return bool(remark.links) and all(link.sign == ">" and link.right.text == "0" for link in remark.links)
+
+
 def _stated_choice(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> dict[str, Source]:
     written = whole_name(remark.sides[0])
     if not written or not remark.links or leads.CONSTRAINT.search(remark.lead):
@@ -219,5 +223,7 @@ def tuning_and_conditions(
                 vocabulary._limited |= _limited(remark)
             if remark.links and remark.links[0].sign in EQUALITIES and names_of(remark) & declared(vocabulary):
                 vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known
+            if not leads.CONSEQUENCE.search(remark.lead) and not _only_says_positive(remark):
+                vocabulary._remarked |= names_of(remark) | set(remark.lead.split()) - {"a"}
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))
     return choice, relations

@@ -255,6 +255,7 @@ def referee(
     has_constant = exact or claimed.is_leading or claimed.main != 0
     result = withdrawals.under_weakened_facts(narrowed, result, exact=has_constant)
     result = withdrawals.for_some_value(narrowed, result, exact=has_constant)
+    result = withdrawals.without_unread_facts(narrowed, result)
     result = withdrawals.for_every_size(narrowed, result) if exact and claimed.is_exact else result
     result = withdrawals.for_a_limited_constant(narrowed, result) if exact else result
     result = result if claim is None else withdrawals.after_an_order_sign(problem, result)

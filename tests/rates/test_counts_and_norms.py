@@ -60,3 +60,24 @@ def test_a_tuning_that_needs_constants_says_so():
 
     assert "may need constant factors" in notes("exp(-x/n) <= 1/100")
     assert "may need constant factors" not in notes("x >= 1/sqrt(n)")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (r"\frac{\lambda_{\min}}{\eta} + \eta T \lambda_{\max} \le 2 \lambda_{\max} \sqrt T", {"exact": True}),
+        (r"\frac{\mathbb P(A)}{\eta} + \eta T \lesssim \sqrt T", {"keep": r"\mathbb P(A)"}),
+        (r"\frac{\|x\|^2}{\eta} + \eta T \lesssim R \sqrt T, \text{ where } \|x\| \le R", {"keep": "‖x‖"}),
+        (r"\frac{\|x\|^2}{\eta} + \eta T \le 2 \sqrt T \text{ for a unit vector } x", {"exact": True}),
+        (r"\frac p\eta + \eta T \le 2 \sqrt T \text{ with probability } 1 - p", {"exact": True}),
+        (r"\frac d\eta + \eta T \lesssim d \sqrt T, \quad x \in \mathbb R^d", {"keep": "d"}),
+        (r"\frac{\binom K2 + K}{\eta} + \eta T \lesssim K \sqrt T", {"keep": "K"}),
+    ],
+)
+def test_what_the_text_says_of_a_constant_is_not_contradicted(text, options):
+    assert check_claim(text, **REGRET, **options).verdict != "does-not-follow"
+
+
+def test_a_remark_does_not_save_a_claim_that_fails_for_every_value():
+    text = r"\frac{\|x\|^2}{\eta} + \eta T \le \|x\| \sqrt T \text{ for a unit vector } x"
+    assert check_claim(text, exact=True, **REGRET).verdict == "does-not-follow"

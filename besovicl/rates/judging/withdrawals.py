@@ -19,6 +19,8 @@ from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.lines import relation_text
 
 _OF_ANY_SIZE = ("norm", "cardinality", "variance")
+_AT_MOST_ONE = ("probability", "indicator")
+_EXTREME = re.compile(r"_(?:min|max)$")
 
 
 def without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResult:
@@ -44,7 +46,8 @@ def without_supposed_values(problem: Problem, result: ClaimResult) -> ClaimResul
         stated = exponents_of(*stated)
     parts = problem.vocabulary().parts.values()
     fixed = [part.symbol for part in parts if part.kind not in _OF_ANY_SIZE and problem.is_constant(part.symbol)]
-    name = next(filter(stated.has, fixed), None)
+    moving = (part.symbol for part in parts if part.symbol == result.counterexample.base and part.kind in _AT_MOST_ONE)
+    name = next(itertools.chain(filter(stated.has, fixed), moving), None)
     if name is None:
         return result
     detail = f"The claim depends on the value of {name}. Give it with define. If it is free: {result.detail}"
@@ -63,25 +66,42 @@ def without_supposed_independence(problem: Problem, result: ClaimResult) -> Clai
     return result
 
 
+def _deciding(result: ClaimResult, problem: Problem) -> list[Expr]:
+    """The constants on whose values a counterexample may rest."""
+    if result.counterexample is None:
+        return []
+    stated, moving = sympy.Tuple(result.bound, result.claim), result.counterexample.base
+    if moving is None and result.rate is not None and not result.choice:
+        stated = sympy.powsimp(result.rate / result.claim)
+    symbols = stated.free_symbols if moving is None else {moving, *exponents_of(*stated).free_symbols}
+    return sorted(symbols - problem.variables, key=str)
+
+
+def _names_inside(symbol: Expr, problem: Problem) -> frozenset[str]:
+    """The constants that a symbol is made of: x for ‖x‖, and λ for λ_min. One in a claim has only its spelling."""
+    if symbol.name.isidentifier():
+        return frozenset([canonical_name(symbol.name), _EXTREME.sub("", canonical_name(symbol.name))])
+    return mentions(symbol.name) - {canonical_name(variable.name) for variable in problem.variables}
+
+
 def without_unrelated_parts(problem: Problem, result: ClaimResult) -> ClaimResult:
     """‖x‖₁ and ‖x‖₂ are two symbols, but a counterexample may not give them any two values."""
-    if result.counterexample is None:
-        return result
-    stated, moving = sympy.Tuple(result.bound, result.claim), result.counterexample.base
-    deciding = stated.free_symbols if moving is None else {moving, *exponents_of(*stated).free_symbols}
-    inside = {symbol: _names_inside(symbol, problem) for symbol in sorted(stated.free_symbols, key=str)}
-    for first, second in itertools.permutations(inside, 2):
-        if first in deciding and inside[first] & inside[second]:
+    constants = sorted(sympy.Tuple(result.bound, result.claim).free_symbols - problem.variables, key=str)
+    for first, second in itertools.product(_deciding(result, problem), constants):
+        if first != second and _names_inside(first, problem) & _names_inside(second, problem):
             detail = f"{first} and {second} may depend on each other. If they do not: {result.detail}"
             return withdrawn(result, detail)
     return result
 
 
-def _names_inside(symbol: Expr, problem: Problem) -> frozenset[str]:
-    """The constants that an opaque part is made of. One in a claim is known only by its spelling."""
-    if symbol.name.isidentifier():
-        return frozenset()
-    return mentions(symbol.name) - {canonical_name(variable.name) for variable in problem.variables}
+def without_unread_facts(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """'for a unit vector x' is left out, so a counterexample may not rest on the value of ‖x‖."""
+    remarked = problem.vocabulary()._remarked
+    for symbol in _deciding(result, problem):
+        if names := _names_inside(symbol, problem) & remarked:
+            detail = f"A remark on {min(names)} was left out. Assume what it says. If {symbol} is free: {result.detail}"
+            return withdrawn(result, detail)
+    return result
 
 
 def _is_written_with(symbol: Expr, other: Expr) -> bool:

@@ -179,7 +179,6 @@ def read_problem(
     limits = [relation for item in _listed("subject_to", subject_to) for relation in parse_relations(item, vocabulary)]
     for item in (*assumptions, *_listed("subject_to", subject_to)) if vocabulary.definitions else ():
         probe = vocabulary.copy(list(vocabulary.variables))
-        probe.readings = []
         parse_relations(item, probe)
         check_no_upper_definition(vocabulary.definitions, probe.readings, "an assumption or a constraint")
     limits += [relation for relation in pasted.relations if _says_something(relation, tuned)]
