@@ -336,7 +336,10 @@ class _Cleaner:
             self._drop(atom, 3 if text == r"\mathchoice" else 0)
             if text == r"\substack":
                 content = _with_rows_listed(content)
-            self.queue.extendleft(reversed(with_fractions(content.items, self.source)))
+            if any(isinstance(item, Atom) and item.text in commands.FONT_SWITCHES for item in content.items):
+                self.queue.appendleft(content)  # The font ends with the argument.
+            else:
+                self.queue.extendleft(reversed(with_fractions(content.items, self.source)))
         elif text in commands.CAPTIONED:
             content = self._argument(atom)
             self._skip(r"\limits")

@@ -20,6 +20,8 @@ from besovicl.formula.symbols import name_at, occurrences
 from besovicl.formula.vocabulary import Vocabulary
 
 _BRACE = re.compile(r"\\(?:under|over)brac(?:e|ket)\s*(?=\{)")
+_STACK = re.compile(r"\\(?:underset|overset|stackrel)\s*(?=\{)")
+_TAKES_LIMITS = re.compile(r"[\s{]*\\(?:arg|min|max|inf|sup|lim|sum|prod|int|math|operatorname|text|to|rightarrow)")
 _CAPTION = re.compile(r"\s*(?:\\limits)?\s*[_^]\s*(?=\{)")
 _WHOLE_POWER = re.compile(r"\^\{?[2-9]\}?$")
 _AVERAGES = ("expectation", "norm", "inner product", "sum")
@@ -97,6 +99,17 @@ def _braces(text: str) -> Iterator[tuple[str, str]]:
         if mark := _CAPTION.match(text, end):
             caption = text[mark.end() : spans.piece_end(text, mark.end())]
             yield spans.inside(text[brace.end() : end]), spans.inside(caption)
+    for stack in _STACK.finditer(text):
+        end = spans.piece_end(text, stack.end())
+        start = spans.after_space(text, end)
+        content = spans.inside(text[start : spans.piece_end(text, start)]) if start < len(text) else ""
+        # What is set on a sign or an operator is read as a remark or a limit.
+        if (
+            content.strip()
+            and not _TAKES_LIMITS.match(content)
+            and RELATIONS.keys().isdisjoint(spans.TOKEN.findall(content))
+        ):
+            yield content, spans.inside(text[stack.end() : end])
 
 
 def check_captions(text: str, bound: Formula, vocabulary: Vocabulary) -> None:

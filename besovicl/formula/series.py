@@ -24,6 +24,10 @@ def has_index(*expressions: Expr) -> bool:
     return any(symbol.name.endswith(" ") for symbol in sympy.Tuple(*expressions).free_symbols)
 
 
+class OpenOrderError(InputError):
+    """The order of a sum depends on a parameter."""
+
+
 class DivergenceError(InputError):
     def __init__(self, message: str = "It diverges.") -> None:
         super().__init__(message)
@@ -120,7 +124,8 @@ def _term(expression: Expr, span: Range) -> _Term | None:
 
 def _undecided(quantity: Expr, threshold: int) -> InputError:
     shown = format_rate(quantity)
-    return InputError(f"Its order depends on whether {shown} < {threshold} or {shown} > {threshold}. Assume one.")
+    cases = f"{shown} < {threshold} or {shown} > {threshold}"
+    return OpenOrderError(f"Its order depends on whether {cases}. Assume one.")
 
 
 def _converging(span: Range, small: Expr, large: Expr) -> tuple[Relation, ...]:
@@ -147,11 +152,13 @@ def _log_near(factor: Expr, span: Range, end: Expr, side: int) -> Expr | None:
     stays_positive = grows_inwards or (argument.as_independent(span.index, as_Add=True)[0] - 1).is_nonnegative
     if at_end == 1 or not span.is_followed(at_end):
         # log(n/t) vanishes at t = n, but is of order 1 for most t of that order. log(2t/n) changes its sign.
-        is_negative = (at_end - 1).is_negative or (at_end == 1 and not (grows_inwards and exponent.is_positive))
+        is_negative = span.sign(at_end - 1) == -1 or (at_end == 1 and not (grows_inwards and exponent.is_positive))
         return _ONE if stays_positive and not is_negative else None
     if at_end.has(sympy.Add) and not argument.is_Add:  # The same holds of log((n + 1)/t) and log(t/(n - 1)).
         if not stays_positive and span.varies(argument.subs(span.index, 1)):
             return None
+        at_end *= sympy.E
+    elif grows_inwards and not argument.is_Add:  # And of log(n/t) at t = m, which may later be tied to n.
         at_end *= sympy.E
     return operations.power(operations.apply("log", [at_end]), exponent)
 

@@ -138,9 +138,17 @@ def summed(
     if not exact and (not around.orders or has_difference or may_cancel):
         return None
     if span and not span.is_infinite and span.lower != 0 and around.varies(span.lower / span.upper):
-        conditions.append(Relation(span.lower, "<~", span.upper))  # The range is not empty.
+        conditions.append(_not_empty(span, around.growth))
     ends = _ends(span, exact=exact) if span else None
     return series.Value(operations.checked(total), exact, tuple(conditions), ends)
+
+
+def _not_empty(span: series.Range, growth: Growth) -> Relation:
+    """Of a tuned J, 1 ≲ J - 1 says nothing in orders, and 2 ≤ J does."""
+    shift, last = span.upper.as_coeff_Add()
+    if span.lower.is_number and shift < 0 and not series.has_index(last) and growth.trend(last) is None:
+        return Relation(span.lower - shift, "<=", last)
+    return Relation(span.lower, "<~", span.upper)
 
 
 def _ends(span: series.Range, *, exact: bool) -> Relation:
@@ -186,7 +194,7 @@ def _evaluated(
     except InputError as error:
         if not around.orders or may_cancel:  # The difference of two sums that diverge may converge.
             return None
-        raise InputError(f"{spelled(source)} cannot be evaluated. {error}") from None
+        raise type(error)(f"{spelled(source)} cannot be evaluated. {error}") from None
 
 
 def _is_the_larger_part(chosen: Expr, total: Expr, around: Surroundings) -> bool:

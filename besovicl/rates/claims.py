@@ -80,7 +80,11 @@ def _with_hidden_logs(problem: Problem, claimed: Claimed) -> ClaimResult:
 
 def _from_below(problem: Problem, claimed: Claimed, result: ClaimResult, exact: bool) -> ClaimResult:
     """Withdraw a verdict that has not shown the lower half of a claim."""
-    if exact and (claimed.is_exact or claimed.is_leading) and claimed.is_two_sided and result.verdict is Verdict.LOOSE:
+    if (
+        ((exact and claimed.is_exact) or claimed.is_leading)
+        and claimed.is_two_sided
+        and result.verdict is Verdict.LOOSE
+    ):
         detail = "The claim holds as an upper bound, above the least value. It was not shown to be an equality."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     has_lower_half = claimed.is_lower or claimed.is_two_sided
@@ -256,6 +260,7 @@ def referee(
     result = withdrawals.under_weakened_facts(narrowed, result, exact=has_constant)
     result = withdrawals.for_some_value(narrowed, result, exact=has_constant)
     result = withdrawals.without_unread_facts(narrowed, result)
+    result = withdrawals.to_first_order(narrowed, claimed, result)
     result = withdrawals.for_every_size(narrowed, result) if exact and claimed.is_exact else result
     result = withdrawals.for_a_limited_constant(narrowed, result) if exact else result
     result = result if claim is None else withdrawals.after_an_order_sign(problem, result)
@@ -354,7 +359,7 @@ def check_claim(
     >>> print(check_claim("1/eta + eta*n <= sqrt(n)", tune="eta", exact=True).verdict)
     does-not-follow
     """
-    request = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros)
+    request = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros).settled_by(at)
     of_two_sides = _left_side_as_bound(request)
     if of_two_sides and claim is not None and of_two_sides.claim_sign.startswith(">"):
         raise InputError("The chain states a lower bound, and a claim is given too. Give one or the other.")

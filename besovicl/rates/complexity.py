@@ -321,5 +321,5 @@ def sample_complexity(
     >>> format_rate(result.rate), format_rate(result.choice["h"])
     ('epsilon^(-3/2)', 'sqrt(epsilon)')
     """
-    request = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros)
+    request = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros).settled_by(at)
     return _least_size(inverted(request, target, solve_for), {} if at is None else at)

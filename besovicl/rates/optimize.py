@@ -13,6 +13,7 @@ from besovicl.formula import Macros
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.optimum import closed_form, exact_result
 from besovicl.rates.exact.terms import NeverAllowedError, NoClosedFormError
+from besovicl.rates.problem.excess import excess_over
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
 from besovicl.rates.records import Constants
@@ -57,6 +58,8 @@ def without_irreducible(problem: Problem, rate: Expr) -> tuple[Expr, Problem] | 
     irreducible, varying = problem.bound.as_independent(*problem.variables, as_Add=True)
     if irreducible == 0 or varying == 0 or not problem.is_constant(rate):
         return None
+    if excess_over(dataclasses.replace(problem, slack=(), soft=False), irreducible) is None:
+        return None  # The excess of 1 + o(1) + h is not known.
     beside_slack = problem.beside_slack.as_independent(*problem.variables, as_Add=True)[1]
     return irreducible, dataclasses.replace(problem, bound=varying, beside_slack=beside_slack)
 
@@ -165,5 +168,6 @@ def optimize_rate(
     >>> optimize_rate("D/eta + eta*T*G^2", tune="eta", grow="T", exact=True).rate
     2*sqrt(D)*G*sqrt(T)
     """
-    problem, refusal = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros).read_at_any_size()
+    request = Request(bound, tune, grow, shrink, assume, subject_to, keep, define, macros)
+    problem, refusal = request.settled_by(at).read_at_any_size()
     return answer_at(problem, exact, refusal, {} if at is None else at)

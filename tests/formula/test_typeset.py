@@ -5,6 +5,7 @@ import pytest
 from besovicl import InputError, optimize_rate
 from besovicl.formula import Macros, Vocabulary, parse_bound, parse_relations, read_formula
 from besovicl.manuscripts.files import read_preamble
+from besovicl.rates import format_rate
 
 
 def listed(text):
@@ -203,3 +204,21 @@ def test_a_product_of_neighbours_after_a_logarithm_is_ambiguous(log):
 @pytest.mark.parametrize("text", [r"\log n(h + \frac1{nh})", r"h + \frac{s \log p/s}{nh}"])
 def test_where_a_logarithm_ends_is_listed(text):
     assert any("log" in reading for reading in optimize_rate(text, tune="h").readings)
+
+
+@pytest.mark.parametrize(
+    "part", [r"\underset{=\sqrt n}{V}", r"\overset{=\sqrt n}{V}", r"\underset{=O(1/h)}{\underbrace{V}}"]
+)
+def test_a_stacked_caption_may_not_make_a_constant_vary(part):
+    with pytest.raises(InputError, match="caption"):
+        optimize_rate(r"R \le h + \frac1{nh}" + part, tune="h")
+
+
+def test_a_font_switch_ends_with_its_wrapper():
+    result = optimize_rate(r"\mathop{\rm Var}(X) \frac{ab^2}{n}", grow=["n", "a"])
+    assert format_rate(result.rate) == "a/n"
+
+
+def test_a_sum_below_a_tuned_level():
+    result = optimize_rate(r"\sum_{j \ge J} 2^{-2j} + \sum_{j<J} \frac{2^j}{n}", tune="J")
+    assert format_rate(result.rate) == "n^(-2/3)"

@@ -60,3 +60,20 @@ def test_a_hidden_constant_may_not_depend_on_what_is_defined_to_grow(text):
 
 def test_a_variable_may_be_tied_to_an_n_that_the_bound_lacks():
     assert format_rate(optimize_rate("h + 1/(m*h)", tune="h", grow=["n", "m"], at={"m": "n^2"}).rate) == "1/n"
+
+
+@pytest.mark.parametrize("tie", ["n", "n - 1", "n - sqrt(n)"])
+def test_a_tie_does_not_take_the_order_of_a_sum_to_zero(tie):
+    text = r"\frac1{n^2} \sum_{t=1}^m \log\frac nt + \frac1{n^2}"  # The sum is about n.
+    assert format_rate(optimize_rate(text, grow=["n", "m"], at={"m": tie}).rate) == "1/n"
+
+
+def test_a_kept_logarithm_near_zero_leaves_the_rest_of_a_sum():
+    result = check_claim(r"\sum_{t=1}^n \log\frac{Kn}{t}", claim="n*log(K)", keep="K", assume="K >= 1")
+    assert result.verdict not in ("optimal", "loose")
+
+
+@pytest.mark.parametrize(("p", "rate"), [(1, "log(n)"), ("1/2", "sqrt(n)")])
+def test_a_number_settles_the_order_of_a_sum(p, rate):
+    text = r"\sum_{k=1}^n k^{-p}"
+    assert format_rate(optimize_rate(text, at={"p": p}).rate) == rate

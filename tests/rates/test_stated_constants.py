@@ -258,3 +258,22 @@ def test_a_shift_beside_a_logarithm_is_no_better_size():
 def test_a_size_at_which_the_bound_is_negative_is_no_better():
     d, epsilon = sympy.symbols("d epsilon", positive=True)
     assert sample_complexity("1/log(n/d)", grow="d").rate == d * sympy.exp(1 / epsilon)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1/sqrt(n) + 5/n <= 1/sqrt(n) + (1 + o(1))/n",
+        "log(n) + sqrt(log(n)) <= log(n) + 1 + o(1)",
+        "exp(1/n) = 1 + 2/n + o(1/n)",
+        "log(n) + 2*log(log(n)) <= log(n) + (1 + o(1))*log(log(n))",
+        "1/n = (2 + o(1))/n",
+        "3/n + 1/n^2 <= (2 + o(1))/n + O(1/n^2)",
+    ],
+)
+def test_a_false_expansion_with_a_little_o_does_not_hold(text):
+    assert check_claim(text).verdict in ("inconclusive", "does-not-follow")
+
+
+def test_a_little_o_leaves_the_excess_unknown():
+    assert optimize_rate("1 + o(1) + h + 1/(n*h)", tune="h").excess is None

@@ -150,7 +150,7 @@ def rate(
         keep=keep or (),
         define=define or (),
         macros=macros(preamble),
-    )
+    ).settled_by(values)
     job = _Job(request, values, exact, goal)
     has_claim = claim is not None or (not goal and states_claim(job.request))
     if tuning and not has_claim:

@@ -189,3 +189,18 @@ def for_a_limited_constant(problem: Problem, result: ClaimResult) -> ClaimResult
             detail = f"The text limits {symbol}. Put its value in the claim. For a free {symbol}: {result.detail}"
             return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     return result
+
+
+def to_first_order(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """A little o states the constant of each term before it, as in log n + 1 + o(1). At most the first was judged."""
+    has_little_o = any(reading.kind == "dropped" and reading.text.startswith("o(") for reading in claimed.readings)
+    if not has_little_o or result.verdict is not Verdict.OPTIMAL or "~" in claimed.sign or claimed.is_soft:
+        return result
+    in_logs = sympy.Tuple(*claimed.expression.atoms(sympy.log)).atoms(sympy.Add)
+    has_later_terms = not all(map(problem.is_constant, claimed.expression.atoms(sympy.Add) - in_logs))
+    # The constant of a size is held against its target, and a free constant leaves nothing to judge.
+    is_free = problem.bound in problem.tune or not claimed.expression.free_symbols <= problem.symbols
+    if not has_later_terms and (is_free or result.constants is not Constants.IGNORED):
+        return result
+    detail = f"Not every constant before the little o was shown to be right. To first order: {result.detail}"
+    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
