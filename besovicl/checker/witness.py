@@ -62,12 +62,18 @@ def _is_past_a_pole(course: Course, relation: Relation, tuning: Point) -> bool:
     return divides and bool(holds_at_last(course, Relation(relation.left, "<", sympy.S.Zero), tuning))
 
 
+def _touched(question: Question, moves: Moves) -> list[Relation]:
+    """The constraints on what moves. In x + y >= 1, x may fall only as far as the constraints on y let that rise."""
+    direct = [item for item in question.subject_to if not item.symbols.isdisjoint(moves)]
+    sums = (item for item in direct if "~" not in item.sign and sympy.Tuple(item.left, item.right).has(sympy.Add))
+    shared = {symbol for item in sums for symbol in item.symbols.intersection(question.tune)}
+    return [item for item in question.subject_to if item in direct or ("~" not in item.sign and item.symbols & shared)]
+
+
 def _stays_allowed(course: Course, tuning: Point, moves: Moves, reach: Reach) -> bool:
     """Whether a nearby tuning meets the constraints that it touches: exactly, or as well as before if in order."""
     nearby = moved(tuning, moves)
-    for relation in course.question.subject_to:
-        if relation.symbols.isdisjoint(moves):
-            continue
+    for relation in _touched(course.question, moves):
         if "~" not in relation.sign:
             holds, seen_at = comparison(course, relation, nearby)
             is_slow = seen_at is not FAR and _moves_only_logarithms(relation, moves)

@@ -18,6 +18,7 @@ from besovicl.rates.judging.floors import without_floors
 from besovicl.rates.judging.lower import judge_both_sides, judge_lower
 from besovicl.rates.judging.orders import judge_order, unjudged, with_other_cases_open, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed, read_claimed
+from besovicl.rates.judging.values import with_allowed_values
 from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
 from besovicl.rates.problem.statement import Items, Problem
@@ -252,17 +253,9 @@ def referee(
         tuning={symbol: replace(value, values) for symbol, value in claimed.tuning.items()},
     )
     result = without_floors(narrowed, claimed, _judged(narrowed, claimed, refusal, exact))
-    result = withdrawals.without_supposed_growth(problem, withdrawals.without_supposed_independence(narrowed, result))
-    result = withdrawals.without_unrelated_parts(narrowed, result)
-    result = _from_below(problem, claimed, withdrawals.without_supposed_values(narrowed, result), exact)
-    result = _at_size(narrowed, withdrawals.for_the_whole_range(narrowed, claimed, result), sizes)
-    has_constant = exact or claimed.is_leading or claimed.main != 0
-    result = withdrawals.under_weakened_facts(narrowed, result, exact=has_constant)
-    result = withdrawals.for_some_value(narrowed, result, exact=has_constant)
-    result = withdrawals.without_unread_facts(narrowed, result)
-    result = withdrawals.to_first_order(narrowed, claimed, result)
-    result = withdrawals.for_every_size(narrowed, result) if exact and claimed.is_exact else result
-    result = withdrawals.for_a_limited_constant(narrowed, result) if exact else result
+    result = with_allowed_values(narrowed, result, has_constant=exact or claimed.is_leading or claimed.main != 0)
+    result = withdrawals.as_stated(narrowed, claimed, result, exact=exact)
+    result = _at_size(narrowed, _from_below(problem, claimed, result, exact), sizes)
     result = result if claim is None else withdrawals.after_an_order_sign(problem, result)
     result = result if _is_a_plain_order(problem, claimed, exact=exact) else with_other_cases_open(result)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result

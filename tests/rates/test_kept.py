@@ -6,6 +6,7 @@ import sympy
 from besovicl import InputError, check_claim, optimize_rate
 from besovicl.checker.question import Answer, Question
 from besovicl.checker.witness import DisagreementError, Witness, sample_courses
+from besovicl.rates import format_rate
 from tests.rates.checks import same
 
 STALLED = [
@@ -124,3 +125,8 @@ def test_a_counterexample_holds_nothing_fixed_that_depends_on_the_kept_constant(
 def test_room_that_vanishes_at_the_edge_of_a_kept_constant_is_noted(assume, is_noted):
     result = optimize_rate("1/(n*y) + 1/(n*x)", tune="x,y", keep="K", assume=assume, subject_to="x + y <= K")
     assert any("may leave less room" in note for note in result.notes) == is_noted
+
+
+def test_a_kept_shift_beside_a_logarithm_comes_out_as_a_factor():
+    result = optimize_rate("exp(-N)", tune="N", subject_to="N <= log(n) - K", keep="K")
+    assert format_rate(result.rate) == "exp(K)/n"

@@ -5,6 +5,7 @@ import contextlib
 import pytest
 
 from besovicl import InputError, check_claim, optimize_rate, sample_complexity
+from besovicl.rates import format_rate
 from besovicl.rates.problem import model
 from besovicl.rates.proof import attainment
 from besovicl.rates.verification import UnconfirmedError
@@ -152,3 +153,8 @@ def test_the_room_in_an_exponent_is_not_taken_to_be_at_least_one(limit):
     with pytest.raises(InputError, match="may tend to 0"):
         check_claim("1/N + N/n", assume="m < n", **options)
     assert check_claim("1/N + N/n", assume="3*m <= n", **options).verdict == "loose"
+
+
+def test_the_witness_does_not_lean_on_a_limit_that_the_tuning_meets_only_in_order():
+    result = optimize_rate("x + 1/n", tune=["x", "y"], subject_to=["x + y >= 1", "y <= 1 - 1/sqrt(n)"])
+    assert format_rate(result.rate) == "1/sqrt(n)"

@@ -231,6 +231,8 @@ class Context(abc.ABC):
         if base.is_Mul and self.keep & exponent.free_symbols and all(factor.is_positive for factor in base.args):
             # In (2 K)^K the factor 2 matters too.
             return functools.reduce(Monomial.__mul__, (self.kept_part(factor**exponent) for factor in base.args))
+        if base is sympy.E and (multiple := exponent.as_coeff_Mul(rational=True))[0] != 1:  # exp(-K) is 1/exp(K).
+            return self.kept_part(sympy.exp(multiple[1])) ** self.parameters.exponent(multiple[0])
         if exponent != 1 and base is not sympy.E:
             kept = self.kept_part(base) if self.keep & base.free_symbols else Atom(Kind.CONSTANT, base).monomial
             return kept ** self.parameters.exponent(exponent)
