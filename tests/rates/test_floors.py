@@ -165,3 +165,23 @@ def test_a_negative_logarithm_may_lift_a_constraint(limits, verdict):
 
 def test_a_constraint_that_small_values_meet_does_not_refute_them():
     assert check_claim("h + 1/(n*h)", claim="n^(-1/2)", tune="h", subject_to="log(h) <= n*h").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("limit", ["x*log(a) >= -1", "x*log(a) >= -log(n)", "x*(a - 1) >= -1"])
+def test_a_constraint_against_a_negative_number_binds_where_its_factor_is_negative(limit):
+    def verdict(fact):
+        return check_claim("1/x + x/n", claim="n^(-1/2)", tune="x", subject_to=limit, assume=fact).verdict
+
+    assert verdict([]) not in ("optimal", "loose")
+    assert verdict("a > 1") == "optimal"
+
+
+def test_a_constraint_that_fails_at_the_edge_may_be_met_inside():
+    limits = ["n*h*log(1/h) >= a*n^(3/4)", "h <= 1"]
+    result = check_claim("h + 1/(n*h)", claim="n^(-1/2)", tune="h", subject_to=limits, assume="a >= 0")
+    assert result.verdict not in ("optimal", "loose")
+
+
+def test_no_parameters_are_left_out_on_the_strength_of_a_floor():
+    limits = ["x*log(x/n) <= sqrt(n)", "x >= n^a"]  # Met by x = n at a = 1.
+    assert check_claim("x", claim="sqrt(n)", tune="x", subject_to=limits).verdict == "inconclusive"

@@ -13,18 +13,20 @@ from besovicl._core.errors import InputError, LimitError
 from besovicl.checker.samples import isolated
 from besovicl.formula import Relation, canonical_name
 from besovicl.formula.printing import format_rate
-from besovicl.rates.judging.orders import judge_order, withdrawn
+from besovicl.rates.judging.orders import NOT_MET, judge_order, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.context import FLOORED, InfeasibleError
 from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.statement import Problem
-from besovicl.rates.referee.judgement import Verdict
+from besovicl.rates.referee.judgement import HOLDS, Verdict
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.search.solution import MET_ONLY
 
 
 def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
     """The optimum counts log(x/y) as at least 1, and so passes over x = y, where the claim may hold."""
+    if result.verdict in HOLDS and any(note.startswith(NOT_MET) for note in result.notes):
+        return _with_all_parameters(problem, result)
     if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
         return result
     sides = (side for limit in problem.subject_to for side in (limit.left, limit.right))
@@ -41,6 +43,16 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
             return _withdrawn_where(result, f"{format_rate(log)} is near 0")
         if not _fails_below_zero(problem, claimed, log):
             return _withdrawn_where(result, f"{format_rate(log)} is negative")
+    return result
+
+
+def _with_all_parameters(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """Parameters were left out because no tuning meets the constraints. One at which a logarithm is 0 may."""
+    for log in sorted(sympy.Tuple(*(limit.left for limit in problem.subject_to)).atoms(sympy.log), key=str):
+        is_floored = f"{format_rate(log)} {FLOORED}" in result.notes
+        if is_floored and len(log.free_symbols & problem.variables) > 1 and not _is_kept_from_zero(problem, log):
+            detail = f"The parameters that are left out may be allowed where {format_rate(log)} is near 0."
+            return withdrawn(result, f"{detail} For the others: {result.detail}")
     return result
 
 

@@ -80,8 +80,12 @@ def _at_the_other_edge(translator: Translator, inequalities: list[Chained]) -> I
                 continue
             terms = forms.terms_of(try_constraint(translator, relation) or ())
             slopes = {translator.domain.signs(term, Atom(Kind.TUNED, symbol)) for term in terms}
+            logs = sympy.Tuple(relation.left, relation.right).atoms(sympy.log)
             for stop in stops(translator, inequalities, symbol):
-                if slopes == {NEGATIVE if stop.side > 0 else POSITIVE}:
+                # x log(n/x) rises only until x nears n.
+                at_edge = (log.args[0].xreplace({symbol: stop.value}) for log in logs if log.has(symbol))
+                may_turn = any(map(translator.problem.is_constant, at_edge))
+                if slopes == {NEGATIVE if stop.side > 0 else POSITIVE} and not may_turn:
                     left, right = (side.xreplace({symbol: stop.value}) for side in (relation.left, relation.right))
                     if not sympy.Tuple(left, right).has(sympy.zoo, sympy.nan):
                         yield Relation(left, relation.sign, right)

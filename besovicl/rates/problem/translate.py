@@ -26,7 +26,7 @@ from besovicl.rates.problem.context import (
     outside_class,
     variable_monomials,
 )
-from besovicl.rates.problem.exponentials import exponential
+from besovicl.rates.problem.exponentials import exponential, true_sign
 from besovicl.rates.problem.isolation import exact_parts, is_exact, isolated, only_in_logs
 from besovicl.rates.problem.logs import side_of_one, signed_log, with_positive_logs
 from besovicl.rates.problem.statement import Problem
@@ -73,6 +73,8 @@ class Translator(Context):
             if all(side and side.sign > 0 for side in sides) or not relation.symbols.isdisjoint(self.problem.tune):
                 smaller, larger = left, right
         if smaller == 0:
+            smaller, larger = self._by_true_sign(larger)
+        if smaller == 0:
             return NOTHING
         if () in (room := self.order(larger)):
             shown = f"{relation.left} {relation.sign} {relation.right}"
@@ -81,6 +83,12 @@ class Translator(Context):
             raise InfeasibleError(f"{shown} cannot hold: variables are positive.")
         ratio = forms.quotient(self.order(smaller), room)
         return forms.greatest([ratio, forms.reciprocal(ratio)]) if relation.sign in ("=", "~") else ratio
+
+    def _by_true_sign(self, total: Expr) -> tuple[Expr, Expr]:
+        """The negative terms of a sum, turned round, and the others. 0 <= 1 + x log(a) limits x where a < 1."""
+        doubtful = [term for term in sympy.Add.make_args(total) if not term.is_nonnegative]
+        negative = sympy.Add(*(term for term in doubtful if true_sign(self, term) < 0))
+        return -negative, total - negative
 
     def _sides(self, left: Expr, right: Expr, *, cancel: bool) -> tuple[Expr, Expr]:
         """The sides with each subtracted term moved across.
