@@ -26,7 +26,7 @@ _ALTERNATIVE = re.compile(
 )
 _DENIAL = r"\b(?:not?|but|without|including|keeping)\b"
 _IGNORES_LOGS = re.compile(rf"(?i)\b(?:up to|ignor|omit|hid|modulo|suppress|neglect)(?:(?!{_DENIAL}).)*log")
-_COUNTED_LOGS = re.compile(r"(?i)(?:iterated|doubl[ey]|log|single|\bone|\btwo|\bnot up to)[- ]*log")
+_COUNTED_LOGS = re.compile(r"(?i)(?:sub|iterated|doubl[ey]|log|single|\bone|\btwo|\bnot up to)[- ]*log")
 _IGNORES_CONSTANTS = re.compile(
     r"(?i)\b(?:(?:up to|ignor|omit|hid|modulo|suppress|neglect)[a-z ]*(?:constant|factor of)"
     r"|(?:leading|first)[- ]order)"

@@ -96,3 +96,28 @@ def with_arguments(needs: list[Relation], values: Mapping[Expr, Expr]) -> list[R
         if not (right - left).is_positive and (left != right or condition.sign == "<"):
             found.append(Relation(left, "<=" if is_end else condition.sign, right))
     return found
+
+
+def _side_of_one(argument: Expr, span: Range, end: Expr, growth: Growth) -> int | None:
+    """The sign of the logarithm of this argument at one end of the range."""
+    value = argument.subs(span.index, end)
+    if value in (sympy.oo, sympy.zoo):
+        return 1
+    return growth.trend(value) or None if span.varies(value) else span.sign(value - 1)
+
+
+def has_pole(term: Expr, span: Range, growth: Growth) -> bool:
+    """Whether an integrand divides by a logarithm that vanishes in the range, as 1/log u does at u = 1."""
+    for log, power in (factor.as_base_exp() for factor in sympy.Mul.make_args(term)):
+        if isinstance(log, sympy.log) and log.has(span.index) and span.sign(power + 1) != 1:
+            sides = {_side_of_one(log.args[0], span, end, growth) for end in (span.lower, span.upper)}
+            if 0 in sides or sides == {-1, 1}:
+                return True
+    return False
+
+
+def without_a_value(term: Expr, span: Range) -> list[Expr]:
+    """The first indices of a sum at which its term is infinite, as t = 0 is for 1/t."""
+    first = (span.lower, span.lower + 1) if span.lower.is_Integer else ()
+    factors = sympy.Mul.make_args(term)
+    return [index for index in first if any(item.xreplace({span.index: index}).has(sympy.zoo) for item in factors)]

@@ -217,6 +217,7 @@ def tuning_and_conditions(
             vocabulary.readings.append(Reading("chain", shown, message))
         else:
             omissions.check_can_be_left_out(remark, remarks.known, vocabulary)
+            omissions.check_limits_no_definition(remark, vocabulary)
             omissions.check_limits_no_helper(remark, remarks.statements, remarks.known, vocabulary)
             if remark.links and not leads.CONSEQUENCE.search(remark.lead):
                 vocabulary._chosen |= mentions(remark.sides[0]) - declared(vocabulary)

@@ -12,7 +12,7 @@ from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import crosscheck, opaque, operations, ranges, series, spans
 from besovicl.formula.growth import Growth
 from besovicl.formula.limits import Limits, limits_of
-from besovicl.formula.results import Relation
+from besovicl.formula.results import Reading, Relation
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
 from besovicl.formula.symbols import names_in
@@ -47,6 +47,8 @@ class Surroundings(Protocol):
 
     def attempt(self, source: Source, index: str | None = None) -> Expr | None:
         """The value of some text in which `index` is bound, or None if it cannot be read."""
+
+    def note(self, reading: Reading) -> None: ...
 
     def index_symbol(self, name: str) -> Expr: ...
 
@@ -122,6 +124,11 @@ def summed(
     growth = around.growth.with_index(index)
     may_cancel = len(terms) > 1 and not all(growth.is_meant_positive(weight * term) for weight, term in terms)
     for weight, term in terms:
+        if span and not span.discrete and ranges.has_pole(term, span, around.growth):
+            return None
+        for skipped in ranges.without_a_value(term, span) if span and span.discrete else ():
+            message = f"The term at {name} = {skipped} of {spelled(source)} has no value, and is left out."
+            around.note(Reading("dropped", spelled(source), message))
         is_closed = not any(around.depends_on(item, name) for item in term.free_symbols - {index})
         value = _evaluated(term, span, source, around, may_cancel=may_cancel) if span and is_closed else None
         if value and span and term.has(index) and not _passes(value, term, span, needs, around):

@@ -153,7 +153,7 @@ def _least_size(problem: Problem, values: Mapping[str, object]) -> RateResult:
     *limits, _, reached = result._problem.subject_to
     sign = "<" if problem.claim_sign == "<" else "<="
     as_typed = (*limits, Relation(sympy.S.One, "<=", size), dataclasses.replace(reached, sign=sign))
-    result = at_size(result, dataclasses.replace(problem, subject_to=as_typed), sizes)
+    result = at_size(result, dataclasses.replace(problem, subject_to=as_typed), sizes, is_size=True)
 
     def others(by_name: Mapping[str, object]) -> ByName:  # type: ignore[type-arg]
         return ByName({name: value for name, value in by_name.items() if name != size.name})

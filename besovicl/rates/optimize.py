@@ -78,14 +78,15 @@ def _with_excess(problem: Problem, result: RateResult) -> RateResult:
     return result
 
 
-def at_size(result: RateResult, problem: Problem, sizes: Mapping[Expr, Expr]) -> RateResult:
+def at_size(result: RateResult, problem: Problem, sizes: Mapping[Expr, Expr], *, is_size: bool = False) -> RateResult:
     """The result with the best tuning at these sizes, if there are any."""
     if not sizes:
         return result
     with off_the_clock():
         from besovicl.rates.search.numerical import best_at_size  # SciPy is slow to import.
 
-    return dataclasses.replace(result, numerical=best_at_size(problem, result.choice, sizes, result._implied))
+    numerical = best_at_size(problem, result.choice, sizes, result._implied, is_size=is_size)
+    return dataclasses.replace(result, numerical=numerical)
 
 
 def answer_at(problem: Problem, exact: bool, refusal: InputError | None, values: Mapping[str, object]) -> RateResult:

@@ -158,3 +158,9 @@ def test_any_words_that_give_a_value_or_a_limit_are_refused(words):
 def test_a_bare_bound_is_not_displaced_by_the_definition_of_its_step():
     text = r"\frac{1 + \sum_{k=1}^T \alpha_k^2}{\sum_{k=1}^T \alpha_k}, \quad \alpha_k = c/\sqrt k"
     assert format_rate(optimize_rate(text, tune="c", grow="T").rate) == "sqrt(log(T)/T)"
+
+
+@pytest.mark.parametrize("scope", [r"\text{ for } x \ge n^{-1/4}", r"\text{ as } x \to \infty"])
+def test_a_definition_is_not_used_outside_its_range(scope):
+    with pytest.raises(InputError, match="limits where"):
+        optimize_rate(r"\frac{N(h)}{n} + h, \text{ where } N(x) = 1/x" + scope, tune="h")

@@ -1,6 +1,9 @@
 """Symbols whose role or value is settled only after the bound is read: the accuracy, and those given in `at`."""
 
+import math
+
 import pytest
+import scipy.optimize
 
 from besovicl import InputError, check_claim, optimize_rate, sample_complexity
 from besovicl.rates import format_rate
@@ -77,3 +80,30 @@ def test_a_kept_logarithm_near_zero_leaves_the_rest_of_a_sum():
 def test_a_number_settles_the_order_of_a_sum(p, rate):
     text = r"\sum_{k=1}^n k^{-p}"
     assert format_rate(optimize_rate(text, at={"p": p}).rate) == rate
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"\int_1^n \frac{du}{\log u}", r"\int_{1/n}^1 \frac{du}{u^2 \log(1/u)}", r"\int_0^n \frac{du}{\sqrt u \log u}"],
+)
+def test_an_integral_through_a_pole_has_no_order(text):
+    with pytest.raises(InputError, match="may vary with n"):
+        optimize_rate(text)
+
+
+def test_an_integral_beside_a_pole_has_one():
+    assert format_rate(optimize_rate(r"\int_2^n \frac{du}{\log u}").rate) == "n/log(n)"
+
+
+@pytest.mark.parametrize(("start", "is_listed"), [(0, True), (1, False)])
+def test_a_first_term_without_a_value_is_listed(start, is_listed):
+    readings = optimize_rate(rf"\sum_{{t={start}}}^n \frac1{{\sqrt t}}").readings
+    assert any("has no value" in reading for reading in readings) == is_listed
+
+
+@pytest.mark.parametrize("text", ["d*log(n/d)/n <= epsilon", "d*log(e*n/d)/n <= epsilon"])
+def test_a_size_is_one_beyond_which_the_target_stays_met(text):
+    shift = 1 if "e*n" in text else 0
+    root = scipy.optimize.brentq(lambda n: 100 * (shift + math.log(n / 100)) / n - 0.1, 1e3, 1e5)
+    found = sample_complexity(text, at={"epsilon": 0.1, "d": 100}).numerical
+    assert found.choice["n"] == pytest.approx(root, rel=1e-5)

@@ -27,6 +27,8 @@ _EDGE = 700.0
 _REACHES = (3.0, 60.0, 2 * _EDGE, 1.0)
 # Enough digits to resolve 1 + x for any x that the search can reach.
 _DIGITS = 700
+# Sizes up to exp(60) times a least one are scanned for a missed target.
+_BEYOND, _SCANNED = 60.0, 6000
 
 
 def _evaluator(node: Expr) -> Callable[[_Values], Any]:
@@ -231,6 +233,25 @@ def _best_while_positive(search: _Search, start: Any) -> tuple[Any, list[str]]:
     return best, warnings
 
 
+def _lasting_size(plain: _Search, start: Any, best: Any) -> tuple[Any, list[str]]:
+    """A target may be met at n = 1 and missed later, as by log(n/d)/n. What is wanted is where it stays met."""
+    problem, reached = plain.problem, plain.problem.subject_to[-1]
+    size = problem.bound
+    if problem.tune[1:]:
+        is_negative = plain.value_of(reached.left, best) <= 0
+        return best, [f"The bound is not positive at this {size}, so a larger one may be needed."] * bool(is_negative)
+    logs = np.linspace(best[0], max(best[0], start[0]) + _BEYOND, _SCANNED)[None, :]
+    missed = logs[0][plain.value_of(reached.left, logs) > plain.value_of(reached.right, logs) * (1 + 2 * _SLACK)]
+    if not missed.size:
+        return best, []
+    early = f"{size} = {plain.named(best)[size.name]:.6g} meets the target, but some larger {size} miss it."
+    later = plain.within([Relation(sympy.exp(sympy.Float(missed[-1]), evaluate=False), "<=", size)])
+    found = later.best(missed[-1:] + 1)
+    if later.broken(found):
+        return best, [early]
+    return found, [f"{early} The size that is given is the least beyond those."]
+
+
 def _of_the_reading(problem: Problem, sizes: _Values) -> Iterator[str]:
     """How the numbers differ from those of the problem as it was typed."""
     if not problem.exact or problem.soft or any("~" in relation.sign for relation in problem.subject_to):
@@ -269,7 +290,7 @@ def _of_the_search(search: _Search, start: Any, best: Any) -> Iterator[str]:
 
 
 def best_at_size(
-    problem: Problem, choice: Mapping[str, Expr], sizes: _Values, implied: Sequence[Relation]
+    problem: Problem, choice: Mapping[str, Expr], sizes: _Values, implied: Sequence[Relation], *, is_size: bool
 ) -> NumericalTuning:
     used = problem.bound.free_symbols.union(*(item.symbols for item in problem.subject_to))
     used |= set().union(*(value.free_symbols for value in (*sizes.values(), *choice.values())))
@@ -288,6 +309,9 @@ def best_at_size(
         best, warnings = _best_with_large_logs(search, start) or _best_while_positive(search, start)
         if search.log_bound(best) == _WORST:
             raise InputError("No tuning was found at which the bound has a positive floating-point value at this size.")
+        if is_size:
+            best, later = _lasting_size(search, start, best)
+            warnings += later
         warnings += [*_of_the_search(search, start, best), *_of_the_reading(problem, sizes)]
         return NumericalTuning(
             search.named(best), search.value(best), search.named(start), search.value(start), tuple(warnings)
