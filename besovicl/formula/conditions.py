@@ -108,11 +108,13 @@ def _limit(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> Chai
     return of_links(remark, dataclasses.replace(link, sign=sign, right=link.right.part("1")))
 
 
-def _check_limit_is_declared(remark: Chain, bound: Formula, vocabulary: Vocabulary) -> None:
-    """A symbol of the bound that is said to tend to infinity or to 0 is no constant."""
+def _check_limit_is_declared(remark: Chain, bound: Formula, known: frozenset[str], vocabulary: Vocabulary) -> None:
+    """A symbol of the bound, its claim or its tuning that is said to tend to infinity or to 0 is no constant."""
     if len(remark.links) != 1 or (link := remark.links[0]).written not in ARROWS:
         return
     names = frozenset(canonical_name(symbol.name) for symbol in bound.expression.free_symbols)
+    is_an_accuracy = vocabulary._size and link.right.text == "0"
+    names |= frozenset() if is_an_accuracy or leads.CONSEQUENCE.search(remark.lead) else known
     name = variable(link.left, names - vocabulary.tuned - vocabulary.constant)
     role = "grow" if link.right.text in _INFINITY else "shrink" if link.right.text == "0" else None
     if name and role and name not in (vocabulary.growing if role == "grow" else vocabulary.shrinking):
@@ -135,7 +137,7 @@ def conditions_of(remark: Chain, bound: Formula, known: frozenset[str], vocabula
     """The relations of a remark that restricts the symbols of the problem."""
     if leads.CONSTRAINT.search(remark.lead):
         return _relations(remark, vocabulary)
-    _check_limit_is_declared(remark, bound, vocabulary)
+    _check_limit_is_declared(remark, bound, known, vocabulary)
     is_premise = any(words.search(remark.lead) for words in (leads.CONDITION, leads.CHOOSING, leads.PREMISE))
     if limit := _limit(remark, known, vocabulary):
         remark = limit

@@ -24,4 +24,4 @@ VARIATION = re.compile(
     r"|linear|quadratic|polynomial|(?:poly-?)?logarithmic|exponential|proportional"
     r"|depend\w* on (?:the )?(?:sample|horizon|time|bandwidth|step|number))"
 )
-BOUNDEDNESS = re.compile(r"(?i)\b(?:bounded|at (?:least|most)|of constant order)\b")
+BOUNDEDNESS = re.compile(r"(?i)\b(?:bounded|at (?:least|most)|of constant order|(?:fixed|constant|arbitrary)$)\b")

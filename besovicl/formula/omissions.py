@@ -18,7 +18,7 @@ from besovicl.formula.links import (
 )
 from besovicl.formula.names import canonical_name
 from besovicl.formula.opaque import whole_name
-from besovicl.formula.parser import ARROWS, mentions
+from besovicl.formula.parser import mentions
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
 from besovicl.formula.vocabulary import Vocabulary
@@ -60,19 +60,6 @@ def check_can_be_left_out(remark: Chain, known: frozenset[str], vocabulary: Voca
             f"'{quoted(remark)}' may change the answer, but cannot be read as a definition, a tuning or a condition. "
             "Take it out of the formula, and give it in define, subject_to or assume."
         )
-
-
-def check_limits_no_definition(remark: Chain, vocabulary: Vocabulary) -> None:
-    """After N(x) = 1/x, 'for x ≥ n' and 'as x → ∞' say where that holds. It would be used everywhere."""
-    names, variables = names_of(remark), declared(vocabulary)
-    if not remark.links or not (names & variables or remark.links[0].written in ARROWS):
-        return
-    for definition in vocabulary.definitions:
-        arguments = definition.call.arguments if definition.call else ()
-        if not (names - variables).isdisjoint(map(definition.formal, arguments)):
-            raise InputError(
-                f"'{quoted(remark)}' limits where {definition.text} holds. Write that as a limit on the tuning."
-            )
 
 
 def check_limits_no_helper(remark: Chain, remarks: list[Chain], known: frozenset[str], vocabulary: Vocabulary) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import sympy
 
 from besovicl._core.errors import InputError
-from besovicl.formula import leads, omissions, prose
+from besovicl.formula import leads, omissions, prose, scopes
 from besovicl.formula.chains import Chain
 from besovicl.formula.conditions import conditions_of, is_closed, is_limit
 from besovicl.formula.definitions import Definition, call_of, definition_of
@@ -202,9 +202,11 @@ def tuning_and_conditions(
     choice: dict[str, Source] = {}
     relations: list[Relation] = []
     omissions.check_words(remarks.statements, remarks.known, vocabulary)
+    scopes.check_no_term_is_set_apart(vocabulary)
     vocabulary._chosen |= _chosen(remarks, vocabulary)
     for remark in remarks.statements:
         shown, is_whole = quoted(remark), remark not in remarks.listed
+        scopes.check_confines_no_definition(remark, vocabulary)
         relations += _whole_numbers(remark, vocabulary)
         if is_whole and (stated := _stated_choice(remark, bound, vocabulary)):
             if twice := sorted(name for name in stated if choice.get(name, stated[name]) != stated[name]):
@@ -217,7 +219,6 @@ def tuning_and_conditions(
             vocabulary.readings.append(Reading("chain", shown, message))
         else:
             omissions.check_can_be_left_out(remark, remarks.known, vocabulary)
-            omissions.check_limits_no_definition(remark, vocabulary)
             omissions.check_limits_no_helper(remark, remarks.statements, remarks.known, vocabulary)
             if remark.links and not leads.CONSEQUENCE.search(remark.lead):
                 vocabulary._chosen |= mentions(remark.sides[0]) - declared(vocabulary)

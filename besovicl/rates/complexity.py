@@ -242,6 +242,19 @@ def _with_room_left(problem: Problem, claimed: Claimed, result: ClaimResult) -> 
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
+def _without_overshoot(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """n = 5/ε² has an order that is enough for 1/n + nε³ ≤ ε, but its constant takes the second term past ε."""
+    reached, size = problem.subject_to[-1], problem.bound
+    if result.verdict not in HOLDS or claimed.is_lower or not (problem.exact and claimed.is_exact):
+        return result
+    rising = (term for term in sympy.Add.make_args(reached.left) if term.diff(size).is_positive)
+    term = next((item for item in rising if uses_up(item.xreplace({size: claimed.expression}), reached.right)), None)
+    if term is None:
+        return result
+    detail = f"At this size the term {format_rate(term)} uses up the target. As an order: {result.detail}"
+    return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+
+
 def check_size_claim(
     request: Request, *, target: object, solve_for: object, claim: object, choice: object, at: Mapping[str, object]
 ) -> ClaimResult:
@@ -253,6 +266,8 @@ def check_size_claim(
     result = referee(problem, size, choice, at)
     claimed = read_claimed(problem, size, {})
     result = _with_its_constant(problem, claimed, result, is_order=is_order)
+    states_a_size = (size is not claim or claimed.is_equality) and not is_order  # A bare formula is an order.
+    result = _without_overshoot(problem, claimed, result) if states_a_size else result
     result = _with_room_left(problem, read_claimed(problem, size, choice), result)
     if (
         result.verdict is Verdict.LOOSE

@@ -13,6 +13,7 @@ from besovicl.formula import Macros
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.optimum import closed_form, exact_result
 from besovicl.rates.exact.terms import NeverAllowedError, NoClosedFormError
+from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.excess import excess_over
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
@@ -44,6 +45,8 @@ def least(problem: Problem, *, exact: bool, refusal: InputError | None = None) -
         except NoClosedFormError:
             raise error from None
         result = exact_result(problem, form, None)
+        if isinstance(error, InfeasibleError):  # A closed form allows n <= 5, but not beside n >= 10.
+            dataclasses.replace(problem, grow=(), shrink=()).parameters()
         return dataclasses.replace(result, grow=()) if refusal else result
     if not exact:
         return order

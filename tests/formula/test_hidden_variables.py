@@ -164,3 +164,44 @@ def test_a_bare_bound_is_not_displaced_by_the_definition_of_its_step():
 def test_a_definition_is_not_used_outside_its_range(scope):
     with pytest.raises(InputError, match="limits where"):
         optimize_rate(r"\frac{N(h)}{n} + h, \text{ where } N(x) = 1/x" + scope, tune="h")
+
+
+STEPS = r"\sum_{t=1}^T \eta_t \text{ where } \eta_t = 1/t"
+
+
+@pytest.mark.parametrize(
+    "scope",
+    [
+        r"\text{ for } t \le \sqrt T",
+        r"\text{ for } t \le 10",
+        r"\text{ for even } t",
+        r"\text{ for } t \in S",
+        r"\text{ for } t \ge 2, \quad \eta_1 = T",
+    ],
+)
+def test_a_sequence_is_not_used_outside_its_range(scope):
+    with pytest.raises(InputError, match="limits where"):
+        optimize_rate(STEPS + scope, grow="T")
+
+
+@pytest.mark.parametrize("scope", [r"t \ge 1", r"1 \le t \le T", r"t \in [T]", r"t = 1, \dots, T"])
+def test_the_whole_range_of_a_sequence_may_be_stated(scope):
+    assert format_rate(optimize_rate(STEPS + r"\text{ for } " + scope, grow="T").rate) == "log(T)"
+
+
+def test_a_term_with_a_definition_of_its_own_is_not_summed_as_the_others():
+    with pytest.raises(InputError, match="sets one term"):
+        optimize_rate(r"\sum_{t=1}^T \eta_t", grow="T", define=[r"\eta_t = 1/t", r"\eta_1 = T"])
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        r"n^{-1/2} \text{ where } h = c_n n^{-1/2}, \quad c_n \to \infty",
+        r"M/n \text{ for some } M \to \infty",
+        r"C n^{-1/2}, \quad C \to 0",
+    ],
+)
+def test_a_factor_with_a_limit_is_no_constant_in_a_claim_or_a_tuning(end):
+    with pytest.raises(InputError, match="The text says"):
+        check_claim(r"h + \frac1{nh} \lesssim " + end, tune="h")

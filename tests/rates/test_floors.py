@@ -185,3 +185,7 @@ def test_a_constraint_that_fails_at_the_edge_may_be_met_inside():
 def test_no_parameters_are_left_out_on_the_strength_of_a_floor():
     limits = ["x*log(x/n) <= sqrt(n)", "x >= n^a"]  # Met by x = n at a = 1.
     assert check_claim("x", claim="sqrt(n)", tune="x", subject_to=limits).verdict == "inconclusive"
+
+
+def test_a_cap_above_one_leaves_a_logarithm_positive():
+    assert optimize_rate("1/log(N) + 1/n", tune="N", subject_to="N <= 100").rate == 1

@@ -158,3 +158,8 @@ def test_the_room_in_an_exponent_is_not_taken_to_be_at_least_one(limit):
 def test_the_witness_does_not_lean_on_a_limit_that_the_tuning_meets_only_in_order():
     result = optimize_rate("x + 1/n", tune=["x", "y"], subject_to=["x + y >= 1", "y <= 1 - 1/sqrt(n)"])
     assert format_rate(result.rate) == "1/sqrt(n)"
+
+
+def test_constraints_that_one_case_can_meet_are_not_called_impossible():
+    with pytest.raises(InputError, match="Where a = 1"):
+        optimize_rate("1/M", tune=["N", "M"], subject_to=["N + M <= 2*n", "N >= n^a"], assume="a >= 1")

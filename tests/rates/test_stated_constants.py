@@ -277,3 +277,8 @@ def test_a_false_expansion_with_a_little_o_does_not_hold(text):
 
 def test_a_little_o_leaves_the_excess_unknown():
     assert optimize_rate("1 + o(1) + h + 1/(n*h)", tune="h").excess is None
+
+
+def test_a_closed_form_is_not_given_under_contradictory_assumptions():
+    with pytest.raises(InputError):
+        optimize_rate("h + 1/(n*h)", tune="h", exact=True, assume=["n >= 10", "n <= 5"])

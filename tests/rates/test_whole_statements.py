@@ -218,3 +218,10 @@ def test_a_condition_in_brackets_is_used():
 def test_a_macro_with_no_braces_is_a_whole_argument_of_a_fraction(fraction):
     macros = r"\newcommand{\m}{nh} \newcommand{\one}{1 + 1/n}"
     assert format_rate(optimize_rate("h + " + fraction, tune="h", macros=macros).rate) == "1/sqrt(n)"
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [("5", "inconclusive"), ("1/5", "loose")])
+def test_a_claimed_size_may_not_take_a_rising_term_past_the_target(factor, verdict):
+    request = Request("1/n + n*epsilon^3 <= epsilon", (), "n", (), (), (), (), (), None)
+    found = check_size_claim(request, target=None, solve_for="n", claim=f"n = ({factor})/epsilon^2", choice={}, at={})
+    assert found.verdict == verdict

@@ -7,7 +7,8 @@ import sympy
 from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
-from besovicl.rates.describe.conditions import Region
+from besovicl.formula.printing import format_rate
+from besovicl.rates.describe.conditions import Region, condition_of
 from besovicl.rates.describe.ranges import has_plain_ranges, ranges
 from besovicl.rates.orders import forms
 from besovicl.rates.orders.parameters import Parameters, Undecided, explore
@@ -78,11 +79,22 @@ def _also_answers(other: Case, case: Case, solution: Solution | InputError) -> b
         return False
 
 
+def _refusal(problem: Problem, start: Parameters, errors: list[tuple[Region, InputError]]) -> InputError:
+    """Where no case has a rate. That no tuning is allowed may be said only of the cases in which it is so."""
+    _, error = min(errors, key=lambda item: isinstance(item[1], InfeasibleError))
+    if isinstance(error, InfeasibleError):
+        return error.explained(problem.readings)
+    regions = [region for region, other in errors if str(other) == str(error)]
+    if len(regions) == len(errors):
+        return error
+    return type(error)(f"Where {format_rate(condition_of(start, regions))}: {error}")
+
+
 def solve_all(problem: Problem, start: Parameters) -> list[Group]:
     outcomes = list(explore(start, functools.partial(_answer, problem)))
-    errors = [solution for _, (_, solution) in outcomes if isinstance(solution, InputError)]
+    errors = [(case.conditions, solution) for case, (_, solution) in outcomes if isinstance(solution, InputError)]
     if len(errors) == len(outcomes):
-        raise errors[0].explained(problem.readings) if isinstance(errors[0], InfeasibleError) else errors[0]
+        raise _refusal(problem, start, errors)
     groups: list[Group] = []
     # Boundaries come last, so that each can join the case on one side of it.
     for parameters, (case, solution) in sorted(outcomes, key=lambda item: sum(0 in s for _, s in item[0].conditions)):

@@ -19,7 +19,7 @@ from besovicl.rates.orders.monomials import Atom, Kind, Monomial
 from besovicl.rates.problem.branches import Branch, Row, tuned_exponentials, without_exponentials
 from besovicl.rates.problem.constraints import chained, out_of_logs, sensitivity, try_constraint
 from besovicl.rates.problem.room import check_logs, hidden_limits
-from besovicl.rates.problem.statement import Problem
+from besovicl.rates.problem.statement import Problem, exponents_of
 from besovicl.rates.problem.translate import Translator, outside_class
 
 Limit = tuple[Form, Expr]
@@ -102,11 +102,19 @@ def _sides(domain: Domain, limits: list[Monomial]) -> dict[Atom, int]:
     return {variable: side for variable, (side, *others) in sides.items() if side and not others}
 
 
+def _is_a_capped_count(problem: Problem, symbol: Expr) -> bool:
+    """N <= 100 does not make log(N) negative, as h <= 1 does log(h)."""
+    caps = [limit.right for limit in problem.subject_to if limit.left == symbol and limit.sign in ("<", "<=")]
+    is_above_one = bool(caps) and all(cap.is_number and cap > 1 for cap in caps)
+    return is_above_one and problem.bound.has(sympy.log(symbol)) and not exponents_of(problem.bound).has(symbol)
+
+
 def _survey(problem: Problem, domain: Domain) -> tuple[dict[Atom, int], dict[Monomial, Expr]]:
     """The sides of 1 that the constraints give, and the limits that logarithms of the other variables imply."""
     reader = Translator(problem, domain)
     stated = [try_constraint(reader, part) for item in problem.subject_to for part in out_of_logs(reader, item)]
     sides = _sides(domain, [term for form in stated if form and len(form) == 1 for term in form[0]])
+    sides = {atom: side for atom, side in sides.items() if side > 0 or not _is_a_capped_count(problem, atom.symbol)}
     reader = Translator(problem, domain, sides)
     reader.order(problem.bound)
     for relation in problem.subject_to:
