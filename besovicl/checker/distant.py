@@ -24,7 +24,8 @@ def _moves(course: Course, tuning: Point) -> Iterator[tuple[str, Expr, Expr]]:
         (argument,) = log.args
         for symbol in filter(log.has, course.question.tune):
             zero = isolated(argument, sympy.S.One, symbol)
-            if zero is not None and not course.question.is_constant(zero):
+            # The least x with x >= n log(x) is a size, and nobody means x = 1.
+            if zero is not None and not (course.question.is_constant(zero) and course.question.bound == symbol):
                 yield f"{format_rate(log)} is 0", symbol, zero
             if (mirrored := isolated(argument, 1 / argument.xreplace(tuning), symbol)) is not None:
                 yield f"{format_rate(log)} has the other sign", symbol, mirrored

@@ -189,3 +189,12 @@ def test_no_parameters_are_left_out_on_the_strength_of_a_floor():
 
 def test_a_cap_above_one_leaves_a_logarithm_positive():
     assert optimize_rate("1/log(N) + 1/n", tune="N", subject_to="N <= 100").rate == 1
+
+
+@pytest.mark.parametrize("log", ["log(1/h)", "log(2/h)", "max(0, log(1/h))"])
+def test_no_rate_passes_over_a_constant_tuning_that_a_vanishing_logarithm_allows(log):
+    limit = f"h*{log} <= 1/n"  # Met where the logarithm is 0, and there the bound has order 1.
+    with pytest.raises(InputError, match="is 0 does better"):
+        optimize_rate("h + 1/(n*h)", tune="h", subject_to=limit)
+    assert check_claim("h + 1/(n*h)", claim="Omega(log(n))", tune="h", subject_to=limit).verdict == "inconclusive"
+    assert str(optimize_rate("h + 1/(n*h)", tune="h", subject_to=[limit, "h <= 1/2"]).rate) == "log(n)"
