@@ -17,7 +17,7 @@ from besovicl.formula.printing import latex_rate
 from besovicl.formula.results import Part, Reading
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import safe_latex, spelled
-from besovicl.formula.symbols import FANCY_FONTS, Name, names_in, subscript_mentions
+from besovicl.formula.symbols import FANCY_FONTS, Name, lost_in_the_name, names_in, subscript_mentions
 from besovicl.formula.vocabulary import Vocabulary
 
 _NONNEGATIVE = frozenset(["norm", "probability", "variance", "indicator", "cardinality", "binomial", "factorial"])
@@ -59,12 +59,18 @@ class Parts:
         apart = f"{key}_{font or 'plain'}"
         is_contested = key in self.seen or (vocabulary.keep_parts and source.latex)
         has_rival = is_contested and vocabulary.fonts.get(key, font) != font
-        if has_rival and key in self.declared and "var" in (font, vocabulary.fonts[key]):
+        defined = {item.name.key for item in vocabulary.definitions if item.name}
+        if (
+            has_rival
+            and key in self.declared | vocabulary.constant | defined
+            and "var" in (font, vocabulary.fonts[key])
+        ):
             raise source.refusal(name.start, f"'{key}' is written in two styles, which may be two symbols. Use one.")
         if has_rival or apart in vocabulary.fonts or (font in FANCY_FONTS and key in self.written):
             shown = spelled(source.part(source.text[name.start : name.end]))
             note(Reading("spelling", shown, f"{key} is written in two styles, so one is read as a symbol {apart}."))
             text = key = apart
+        self._check_is_one_symbol(name, key, source)
         self.seen.add(key)
         vocabulary.fonts.setdefault(key, font)
         vocabulary.mentioned[key] = subscript_mentions(name, source)
@@ -78,6 +84,17 @@ class Parts:
         if source.latex:
             vocabulary.notation.setdefault(key, safe_latex(source.text[name.start : name.end]))
         return text
+
+    def _check_is_one_symbol(self, name: Name, key: str, source: Source) -> None:
+        """L_* and L^* have one name, and so have d_𝒳 and d_X. Plain text may use that name for either."""
+        shown = spelled(source.part(source.text[name.start : name.end]))
+        if "star" in shown or not (source.latex or "*" in shown):
+            return
+        lost = lost_in_the_name(name)
+        first, other = self.vocabulary._first_written.setdefault(key, (lost, shown))
+        if first != lost:
+            message = f"{other} and {shown} would both be read as {key}. Write them alike, or rename one."
+            raise source.refusal(name.start, message)
 
     def is_named(self, name: Name, key: str) -> bool:
         """Whether a name in a definition is the symbol that is known as `key`."""

@@ -17,6 +17,8 @@ _MARKS = {"*": "star", r"\star": "star", r"\ast": "star", r"\dagger": "dagger", 
 _MARKS |= {rf"\{word}": word for word in ("min", "max", "inf", "sup")} | {"-": "minus"}
 # Words that name a number, and so are a power where they are raised.
 _SIZES = frozenset(["dim", "deg", "depth", "width", "rank", "size", "const", "VC", "VCdim", "Pdim"])
+_INDICES = re.compile("[a-z]?ij[a-z]{0,2}|ik[a-z]")  # As in σ_{ijt}.
+_FANCY = re.compile(rf"\\math(?:{'|'.join(FANCY_FONTS)})\{{[^{{}}]*\}}")
 # A star copied from a PDF sits on the line. It is no product where no factor follows it.
 _LOW_STAR = re.compile(r"\*(?=\s*(?:[),\]/+]|$))")
 
@@ -37,6 +39,15 @@ class Name:
         """Tells a calligraphic letter from the plain one."""
         name = canonical_name(self.text)
         return f"{name}_{self.font}" if self.font in FANCY_FONTS else name
+
+
+def lost_in_the_name(name: Name) -> tuple[object, ...]:
+    """What the subscripts show and the name does not: a low star, fonts, and commas between numbers."""
+    written = "".join(name.subscripts).replace(" ", "")
+    numbers = re.findall("[0-9]+", written)
+    has_long_numbers = len(numbers) > 1 and any(number[1:] for number in numbers)
+    has_star = bool(re.search(r"\*|\\star|\\ast", written))
+    return has_star, _FANCY.findall(written), numbers if has_long_numbers else None
 
 
 def _letter(token: str) -> str:
@@ -131,7 +142,7 @@ def occurrences(source: Source) -> Iterator[Name]:
 
 def _is_word(letters: str) -> bool:
     """Whether letters such as 'min' or 'noise' spell a word, rather than a product."""
-    is_lower = re.fullmatch("[A-Za-z][a-z]{2,}", letters)
+    is_lower = re.fullmatch("[A-Za-z][a-z]{2,}", letters) and not _INDICES.fullmatch(letters)
     return bool(is_lower and re.search("[aeiouy]", letters[1:] + letters[0])) and not letters.startswith(tuple(GREEK))
 
 

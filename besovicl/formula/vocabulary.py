@@ -104,6 +104,7 @@ class Vocabulary:
         self._limited: set[str] = set()  # Constants that a left-out remark does not leave free to be large.
         self._ranges: dict[str, Relation] = {}  # For each sum or integral with a value, what its ends must meet.
         self._remarked: set[str] = set()  # The names in remarks that were left out.
+        self._first_written: dict[str, tuple[object, str]] = {}  # For each name, what it loses and how it was written.
         self._size: str | None = None  # The tuned variable that is a sample size, if one is solved for.
         self._is_strict = False  # Whether a strict sign leads to the bound.
         self.signed: set[str] = set()

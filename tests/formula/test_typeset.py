@@ -222,3 +222,22 @@ def test_a_font_switch_ends_with_its_wrapper():
 def test_a_sum_below_a_tuned_level():
     result = optimize_rate(r"\sum_{j \ge J} 2^{-2j} + \sum_{j<J} \frac{2^j}{n}", tune="J")
     assert format_rate(result.rate) == "n^(-2/3)"
+
+
+@pytest.mark.parametrize(("first", "second"), [("L_*", "L^*"), (r"d_{\mathcal X}", "d_X"), ("a_{1,12}", "a_{11,2}")])
+def test_two_symbols_do_not_share_a_name(first, second):
+    with pytest.raises(InputError, match="would both be read as"):
+        optimize_rate(rf"h^{{{first}}} + \frac1{{n h^{{{second}}}}}", tune="h")
+    assert format_rate(optimize_rate(rf"h^{{{first}}} + \frac1{{n h^{{{first}}}}}", tune="h").rate) == "1/sqrt(n)"
+
+
+@pytest.mark.parametrize("option", [{"define": r"\phi = 2"}, {"at": {r"\phi": 2}}, {"keep": r"\phi"}])
+@pytest.mark.parametrize("text", [r"\frac{\varphi}{nh} + \phi h", r"\frac{\phi}{nh} + \varphi h"])
+def test_a_value_does_not_go_to_the_other_style_of_a_letter(text, option):
+    with pytest.raises(InputError, match="two styles"):
+        optimize_rate(text, tune="h", **option)
+
+
+def test_three_indices_are_no_word():
+    assert "may depend on h" in " ".join(optimize_rate(r"\frac{V_{ijh}}{nh} + h", tune="h").readings)
+    assert "∑" in format_rate(optimize_rate(r"\frac1{n^2} \sum_{i=1}^n \sigma_{ijk}^2").rate)

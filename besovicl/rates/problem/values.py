@@ -37,6 +37,13 @@ def _check_orders_still_hold(problem: Problem, symbol: Expr, value: Expr) -> Non
             raise InputError(f"{reading.message} That needs a large {symbol}, so write its value into the formula.")
 
 
+def _check_names_one_symbol(problem: Problem, symbol: Expr) -> None:
+    """An option spells φ and ϕ alike."""
+    fonts, key = problem.vocabulary().fonts, canonical_name(symbol.name)
+    if f"{key}_var" in fonts or (fonts.get(key) == "var" and f"{key}_plain" in fonts):
+        raise InputError(f"'{key}' is written in two styles, so it is unclear which gets the value. Rename one.")
+
+
 def _check_is_a_value(problem: Problem, symbol: Expr, formula: Formula) -> None:
     """T = Θ(n²) will do for T = n² where a factor on T is harmless. T = O(n²) is only a limit."""
     if not formula.orders and not formula.soft:
@@ -63,6 +70,7 @@ def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem
         return problem, {}, {}
     formulas = {problem.symbol(name): read_formula(value, problem.vocabulary()) for name, value in values.items()}
     for symbol, formula in formulas.items():
+        _check_names_one_symbol(problem, symbol)
         _check_is_a_value(problem, symbol, formula)
     if any(formula.orders for formula in formulas.values()):
         problem = dataclasses.replace(problem, exact=False)
