@@ -47,6 +47,15 @@ def _is_measure(name: Name, integrand: Source) -> bool:
     return name.stem in _MEASURES and name.key not in names_in(integrand)
 
 
+def all_indices(source: Source) -> frozenset[str]:
+    """Each name that a sum may bind, as it does both i and j in i, j = 1, in i + j = k and in 1 ≤ i < j ≤ n."""
+    below = _scripts(source, opaque.operand_start(source, 0)).get("_", "")
+    sides = _RELATION.split(below)[::2]
+    if len(sides) == 3:  # As in m ≤ t ≤ n.
+        return names_in(source.part(sides[1]))
+    return names_in(source.part(",".join(sides[:-1] or sides)))
+
+
 def limits_of(kind: str, source: Source) -> Limits:
     start = opaque.operand_start(source, 0)
     scripts = _scripts(source, start)
@@ -67,7 +76,9 @@ def limits_of(kind: str, source: Source) -> Limits:
     pieces = [piece.strip() for piece in _RELATION.split(below)]
     if (pieces[0], *pieces[2:3]) == ("i", "j"):  # A sum over pairs, as in i < j ≤ n, has two indices.
         return Limits(None, "", "", operand)
-    if len(pieces) == 5 and {RELATIONS[pieces[1]], RELATIONS[pieces[3]]} <= {"<", "<="}:
+    signs = {RELATIONS[sign] for sign in pieces[1::2]}
+    if len(pieces) == 5 and (signs <= {"<", "<="} or signs <= {">", ">="}):
+        pieces = pieces[::-1] if signs <= {">", ">="} else pieces
         lower, upper = _stepped(pieces[0], pieces[1], "+1"), _stepped(pieces[4], pieces[3], "-1")
         return Limits(opaque.whole_name(source.part(pieces[2])), lower, upper, operand)
     index = opaque.whole_name(source.part(pieces[0]))

@@ -28,6 +28,7 @@ from besovicl.formula.vocabulary import Vocabulary
 # Formulas within one formula: the operands of its sums, and the bodies of definitions that use one another.
 MAX_INNER_FORMULAS = 500
 _OWN_INDEX = re.compile(r"_\{(\w)=")
+_DIFFERENTIAL = re.compile(r"(?:\\,|\s|~)*d\s*(\\[A-Za-z]+|[A-Za-z])")
 _INDICES = ("t", "i", "j", "k")
 _KEPT_ORDERS = {"O": operations.BigO, "o": operations.LittleO, "Theta": operations.BigTheta}
 
@@ -332,6 +333,8 @@ class Interpreter:
             self.vocabulary.integers |= {last.key} if last else set()
         if kind in ("factorial", "binomial", "log binomial") and not self.keeps_parts:
             self.vocabulary.integers |= _counted(source) - self.parts.declared
+        if kind == "integral" and self.depth == 1:
+            self._check_has_one_differential(source)
         if (defined := self._by_definition(source)) is not None:
             return defined
         if kind == "bars":
@@ -360,6 +363,12 @@ class Interpreter:
                 proviso += f" That holds while {format_rate(ends.left)} <= {format_rate(ends.right / 2)}."
         self.note(Reading("order", text, f"{text} is replaced by its order, {shown}.{proviso}"))
         return self.estimates.marked(value.expression, Estimate(f"The order of {text}"))
+
+    def _check_has_one_differential(self, source: Source) -> None:
+        """The dy of ∫ K(x, y) dx dy would be read as a factor."""
+        after = _DIFFERENTIAL.match(self.source.text.partition(source.text)[2])
+        if after and names_in(source.part(after[1])) & names_in(source) - self.parts.declared:
+            raise InputError(f"{spelled(source)} is followed by a second differential. Put a name in for the integral.")
 
     def _value(self, kind: str, source: Source) -> series.Value | None:
         if kind in ("binomial", "log binomial"):

@@ -259,6 +259,8 @@ def _harmonic(term: _Term, span: Range, lower: Expr, *, orders: bool) -> Value |
     may_be_one_term = span.discrete and not span.varies(lower) and not span.upper_is_large
     length = operations.apply("log", [span.upper / lower * (sympy.E if may_be_one_term else 1)])
     conditions = _apart(span, lower) if orders else ()
+    if span.discrete and span.varies(lower) and sympy.expand_mul(span.upper / lower).has(sympy.Add):
+        length += 1 / lower  # From n to (1 + x) n there is a first term, however small x is.
     if not term.logs:
         return Value(term.weight * length, term.exact and not span.discrete, conditions)
     far, side = (span.upper, 1) if span.varies(span.upper) else (lower, -1)

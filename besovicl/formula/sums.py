@@ -11,7 +11,8 @@ from sympy import Expr
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import crosscheck, opaque, operations, ranges, series, spans
 from besovicl.formula.growth import Growth
-from besovicl.formula.limits import Limits, limits_of
+from besovicl.formula.limits import Limits, all_indices, limits_of
+from besovicl.formula.names import canonical_name
 from besovicl.formula.results import Reading, Relation
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
@@ -120,6 +121,9 @@ def summed(
         terms = _terms(body, lambda item: _may_be_integrand(item, around))
     else:
         terms = _terms(body, lambda item: around.depends_on(item, name))
+    others = all_indices(source) - {name} if kind == "sum" and span is None else frozenset()
+    if any(_holds(weight, other, around) for weight, _ in terms for other in others):
+        return None  # A factor in a second index cannot be taken out.
     has_difference = any(weight.could_extract_minus_sign() for weight, _ in terms)
     growth = around.growth.with_index(index)
     may_cancel = len(terms) > 1 and not all(growth.is_meant_positive(weight * term) for weight, term in terms)
@@ -156,6 +160,10 @@ def _not_empty(span: series.Range, growth: Growth) -> Relation:
     if span.lower.is_number and shift < 0 and not series.has_index(last) and growth.trend(last) is None:
         return Relation(span.lower - shift, "<=", last)
     return Relation(span.lower, "<~", span.upper)
+
+
+def _holds(factor: Expr, name: str, around: Surroundings) -> bool:
+    return around.depends_on(factor, name) or any(canonical_name(item.name) == name for item in factor.free_symbols)
 
 
 def _ends(span: series.Range, *, exact: bool) -> Relation:

@@ -107,3 +107,24 @@ def test_a_size_is_one_beyond_which_the_target_stays_met(text):
     root = scipy.optimize.brentq(lambda n: 100 * (shift + math.log(n / 100)) / n - 0.1, 1e3, 1e5)
     found = sample_complexity(text, at={"epsilon": 0.1, "d": 100}).numerical
     assert found.choice["n"] == pytest.approx(root, rel=1e-5)
+
+
+def test_a_range_may_be_written_downwards():
+    assert format_rate(optimize_rate(r"\sum_{n \ge t \ge 1} t").rate) == "n^2"
+    assert format_rate(optimize_rate(r"\sum_{n > t \ge 1} \frac1t").rate) == "log(n)"
+
+
+def test_a_short_harmonic_sum_keeps_its_first_term():
+    text = r"\frac1{n^3 h} + \sum_{t=n}^{(1+h)n} \frac1t"
+    assert format_rate(optimize_rate(text, tune="h").rate) == "1/n"
+
+
+@pytest.mark.parametrize("below", ["_{i,j=1}^2", "_{i+j=2}", r"_{(i,j) \in E}", r"_{1 \le i < j \le 3}"])
+def test_a_second_index_does_not_leave_its_sum(below):
+    with pytest.raises(InputError, match="which is tuned"):
+        optimize_rate(rf"\frac1{{nh}} + \sum{below} h^j", tune="h")
+
+
+def test_a_second_differential_is_no_factor():
+    with pytest.raises(InputError, match="second differential"):
+        optimize_rate(r"\frac1{nh} + h \int_{\mathbb R^2} K(x,y)\,dx\,dy", tune="h")
