@@ -282,3 +282,18 @@ def test_a_little_o_leaves_the_excess_unknown():
 def test_a_closed_form_is_not_given_under_contradictory_assumptions():
     with pytest.raises(InputError):
         optimize_rate("h + 1/(n*h)", tune="h", exact=True, assume=["n >= 10", "n <= 5"])
+
+
+CHERNOFF = "exp(-x*n + x^2*n)"
+
+
+@pytest.mark.parametrize("limit", ["x*log(a) <= 1", "x <= log(a)", "x*log(T/n) >= 1", "x - 1 >= 0", "log(x) >= 0"])
+def test_no_closed_form_has_an_edge_of_unknown_sign(limit):
+    with pytest.raises(InputError):
+        optimize_rate(CHERNOFF, tune="x", subject_to=limit, grow=["n", "T"] if "T" in limit else "n")
+
+
+def test_a_number_cuts_off_a_chernoff_exponent():
+    options = {"tune": "x", "subject_to": "x <= 1/4"}
+    assert str(optimize_rate(CHERNOFF, **options).rate) == "exp(-3*n/16)"
+    assert check_claim(CHERNOFF, claim="exp(-n/4)", exact=True, **options).verdict == "does-not-follow"

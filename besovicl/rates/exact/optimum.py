@@ -59,12 +59,14 @@ def _check_can_be_divided(limit: Relation, problem: Problem, signs: Signs) -> No
     """An edge comes from the ratio of the sides. A side such as a - 1 may turn that round, or leave no tuning."""
     for side in (limit.left, limit.right):
         factor = side.as_independent(*problem.tune, as_Add=False)[0]
-        if (
-            factor != 0
-            and signs.of(factor) != 1
-            and not holds_in_the_end(problem, Relation(sympy.S.Zero, "<=", factor))
-        ):
+        if side == 0:
+            raise NoClosedFormError(f"the constraint {format_rate(limit.to_sympy())} compares with 0")
+        if signs.of(factor) != 1 and not holds_in_the_end(problem, Relation(sympy.S.Zero, "<=", factor)):
             raise NoClosedFormError(f"{format_rate(factor)} in a constraint is not known to be positive")
+        # Only a logarithm of the bound is meant to be positive.
+        for log in factor.atoms(sympy.log) - problem.bound.atoms(sympy.log):
+            if log.free_symbols and not holds_in_the_end(problem, Relation(sympy.S.One, "<=", log.args[0])):
+                raise NoClosedFormError(f"{format_rate(log)} in a constraint is not known to be positive")
 
 
 def _on_the_edge(form: ClosedForm, core: Expr, limit: Relation, problem: Problem, signs: Signs) -> ClosedForm:
@@ -124,6 +126,10 @@ def _clipped(form: ClosedForm, core: Expr, problem: Problem, signs: Signs) -> Cl
             raise NoClosedFormError(f"{format_rate(limit.to_sympy())} does not keep {x} on one side of an edge")
         edge = term.coefficient ** (-1 / term.powers[0])
         if sympy.cancel(1 / core).subs(x, edge) == 0:  # The edge is the pole, below which the tuning already lies.
+            continue
+        if (best - edge).is_number:
+            is_cut_off = (side * (best - edge)).is_positive
+            value, best = (core.xreplace({x: edge}), edge) if is_cut_off else (value, best)
             continue
         is_inside = (sympy.Le if side > 0 else sympy.Ge)(best, edge, evaluate=False)
         value = sympy.Piecewise((value, is_inside), (core.xreplace({x: edge}), True), evaluate=False)
