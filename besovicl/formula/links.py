@@ -78,3 +78,7 @@ def names_of(remark: Chain) -> frozenset[str]:
 
 def quoted(remark: Chain) -> str:
     return " ".join(filter(None, [remark.lead, remark.spelled]))
+
+
+def small_and_large(link: Link) -> tuple[Source, Source]:
+    return (link.right, link.left) if link.sign.startswith(">") else (link.left, link.right)

@@ -59,12 +59,7 @@ class Parts:
         apart = f"{key}_{font or 'plain'}"
         is_contested = key in self.seen or (vocabulary.keep_parts and source.latex)
         has_rival = is_contested and vocabulary.fonts.get(key, font) != font
-        defined = {item.name.key for item in vocabulary.definitions if item.name}
-        if (
-            has_rival
-            and key in self.declared | vocabulary.constant | defined
-            and "var" in (font, vocabulary.fonts[key])
-        ):
+        if has_rival and "var" in (font, vocabulary.fonts[key]) and self._is_named_elsewhere(key):
             raise source.refusal(name.start, f"'{key}' is written in two styles, which may be two symbols. Use one.")
         if has_rival or apart in vocabulary.fonts or (font in FANCY_FONTS and key in self.written):
             shown = spelled(source.part(source.text[name.start : name.end]))
@@ -84,6 +79,11 @@ class Parts:
         if source.latex:
             vocabulary.notation.setdefault(key, safe_latex(source.text[name.start : name.end]))
         return text
+
+    def _is_named_elsewhere(self, key: str) -> bool:
+        """Whether an option or a definition names this symbol."""
+        defined = {item.name.key for item in self.vocabulary.definitions if item.name}
+        return key in self.declared | self.vocabulary.constant | defined
 
     def _check_is_one_symbol(self, name: Name, key: str, source: Source) -> None:
         """L_* and L^* have one name, and so have d_𝒳 and d_X. Plain text may use that name for either."""

@@ -1,7 +1,6 @@
 """A tuning step as it is pasted: the bound within its chain, the claim after it, and the remarks around it."""
 
 import dataclasses
-import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -69,10 +68,8 @@ def _defines(chain: Chain, chains: list[Chain], vocabulary: Vocabulary) -> bool:
         return False
     if chain.links[0].sign not in EQUALITIES and not is_condition(chain):
         return False
-    is_statement = [other.links or not (other.lead or whole_name(other.sides[0])) for other in chains]
-    others = (
-        other for other in itertools.compress(chains, is_statement) if other is not chain and not is_condition(other)
-    )
+    statements = (other for other in chains if other.links or not (other.lead or whole_name(other.sides[0])))
+    others = (other for other in statements if other is not chain and not is_condition(other))
     formulas = (side for other in others for index, side in enumerate(other.sides) if index or not whole_name(side))
     return any(name.key in mentions(side) for side in formulas)
 

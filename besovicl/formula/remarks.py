@@ -22,6 +22,7 @@ from besovicl.formula.links import (
     names_of,
     of_links,
     quoted,
+    small_and_large,
     tuned_in,
     variable,
     with_orders_as_equations,
@@ -152,7 +153,7 @@ def _limited(remark: Chain) -> set[str]:
     """The C of C ≤ 2, of C ∈ (0, 2) and of 'for all C > 1', but not that of C < ∞."""
     found = set(names_of(remark) if leads.QUANTIFIER.search(remark.lead) else ())
     for link in remark.links:
-        small, large = (link.right, link.left) if link.sign.startswith(">") else (link.left, link.right)
+        small, large = small_and_large(link)
         if link.sign not in EQUALITIES and not re.search(r"\\infty|\\mathbb", large.text):
             found |= mentions(small)
     return found

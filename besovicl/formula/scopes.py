@@ -5,10 +5,9 @@ import re
 from besovicl._core.errors import InputError
 from besovicl.formula.chains import Chain, Link
 from besovicl.formula.definitions import Definition
-from besovicl.formula.links import EQUALITIES, declared, names_of, quoted, variable
+from besovicl.formula.links import EQUALITIES, declared, names_of, quoted, small_and_large, variable
 from besovicl.formula.opaque import whole_name
 from besovicl.formula.parser import ARROWS, mentions
-from besovicl.formula.source import Source
 from besovicl.formula.vocabulary import Vocabulary
 
 _SOME = re.compile(r"(?i)\b(?:even|odd|some)\b")
@@ -22,21 +21,17 @@ def indices_of(definition: Definition) -> set[str]:
     return set(filter(None, map(definition.formal, definition.name.subscripts if definition.name else ())))
 
 
-def _small_and_large(link: Link) -> tuple[Source, Source]:
-    return (link.right, link.left) if link.sign.startswith(">") else (link.left, link.right)
-
-
 def _confines_an_argument(link: Link, formals: frozenset[str], vocabulary: Vocabulary) -> bool:
     """As x ≥ 1, x ≤ 1/n and x → ∞ do."""
     names = mentions(link.left) | mentions(link.right)
-    small, large = _small_and_large(link)
+    small, large = small_and_large(link)
     is_from_below = link.sign[0] in "<>" and bool(variable(large, formals)) and small.text != "0"
     return bool(names & formals) and (bool(names & declared(vocabulary)) or link.written in ARROWS or is_from_below)
 
 
 def _confines_an_index(link: Link, indices: frozenset[str], vocabulary: Vocabulary) -> bool:
     """As t ≤ √T and t ∈ S do. The range 1 ≤ t ≤ T is the whole of it."""
-    small, large = _small_and_large(link)
+    small, large = small_and_large(link)
     if link.sign in EQUALITIES or link.written in ARROWS:
         return False
     if variable(large, indices):

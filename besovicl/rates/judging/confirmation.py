@@ -176,11 +176,14 @@ class Confirmation:
 
     def _far_enough_out(self, course: Course) -> Course:
         """A variable in an exponential may stay fixed, but not small: n^-T ≲ n^-5 holds once T is far enough out."""
+        fixed = [symbol for symbol, value in course.path.items() if value.is_number]
+        if not fixed:
+            return course
         powers = sympy.Tuple(self.problem.formulas, self.claim).atoms(sympy.Pow, sympy.exp)
         exponents = sympy.Tuple(*(power.exp for power in powers))
         bases = [power.base for power in powers if not self.problem.is_constant(power.exp)]
         by_logarithm = sympy.Tuple(*bases, *exponents.atoms(sympy.log))
-        for symbol in [symbol for symbol, value in course.path.items() if value.is_number]:
+        for symbol in fixed:
             sizes = [sympy.exp(_FAR_OUT)] * by_logarithm.has(symbol) + [_FAR_OUT] * exponents.has(symbol)
             values = sizes if symbol in self.problem.grow else [1 / size for size in sizes]
             moved = (dataclasses.replace(course, path={**course.path, symbol: value}) for value in values)
