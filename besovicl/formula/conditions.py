@@ -94,15 +94,16 @@ def _limit(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> Chai
     is_tuned = bool(tuned_in(link.left, vocabulary)) and is_closed(names, known)
     if not (is_tuned or ties_variables) or leads.CONSEQUENCE.search(remark.lead):
         return None
+    is_plain = variable(link.left, vocabulary.tuned)  # That h tends to 0 only says which side of 1 it is on.
     if link.right.text in _INFINITY:
-        sign = ">~" if is_tuned else ">>"
+        sign = ">~" if is_plain else ">>"
     elif re.fullmatch(r"0(?:\^?\{?\+\}?)?", link.right.text):
-        sign = "<~" if is_tuned else "<<"
+        sign = "<~" if is_plain else "<<"
     elif mentions(link.right).isdisjoint(declared(vocabulary)) and not re.search("[+-]", link.left.text):
         sign = "~"
     else:
         return None
-    if sign in ("<~", ">~") and not variable(link.left, vocabulary.tuned):
+    if is_tuned and sign in ("<<", ">>"):
         message = f"The limit of {spelled(link.left)} is read with ≲ or ≳, which allow that to stay constant."
         vocabulary.readings.append(Reading("chain", spelled(link.left), message))
     return of_links(remark, dataclasses.replace(link, sign=sign, right=link.right.part("1")))
@@ -113,7 +114,7 @@ def _check_limit_is_declared(remark: Chain, bound: Formula, known: frozenset[str
     if len(remark.links) != 1 or (link := remark.links[0]).written not in ARROWS:
         return
     names = frozenset(canonical_name(symbol.name) for symbol in bound.expression.free_symbols)
-    is_an_accuracy = vocabulary._size and link.right.text == "0"
+    is_an_accuracy = vocabulary._found.size and link.right.text == "0"
     names |= frozenset() if is_an_accuracy or leads.CONSEQUENCE.search(remark.lead) else known
     name = variable(link.left, names - vocabulary.tuned - vocabulary.constant)
     role = "grow" if link.right.text in _INFINITY else "shrink" if link.right.text == "0" else None

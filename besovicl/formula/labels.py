@@ -74,12 +74,12 @@ def check_is_free_of_the_tuning(label: Source, bound: Source, vocabulary: Vocabu
     weights = [as_written.symbol(name) for part in formula.parts for name in _factors(part) & vocabulary.tuned]
     expression = formula.expression * sympy.Mul(*weights)
     by_name = {canonical_name(symbol.name): symbol for symbol in expression.free_symbols}
-    tuned = [by_name[name] for name in sorted(vocabulary.tuned & by_name.keys() - {vocabulary._size})]
+    tuned = [by_name[name] for name in sorted(vocabulary.tuned & by_name.keys() - {vocabulary._found.size})]
     known = declared(vocabulary) | mentions(bound)
     inside = (
         name.key for part in formula.parts if part.kind in _AVERAGES for name in occurrences(label.part(part.text))
     )
-    held = [*map(str, tuned), *(name for name in inside if name in vocabulary.tuned - {vocabulary._size})]
+    held = [*map(str, tuned), *(name for name in inside if name in vocabulary.tuned - {vocabulary._found.size})]
     if not held or all(name in known or name in spelled(bound) for name in by_name):
         return
     opening = f"{spelled(label)}, before the bound, holds the tuned {held[0]} too."

@@ -65,14 +65,17 @@ class Macros:
         table, text = dict(self.table), without_comments(text)
         settled_at: dict[str, int] = {}
         for found, is_sure in made(text):
+            before = table.get(found.name)
+            is_repeated = found.must_be_new and found.name in settled_at and before is not None
             if is_sure and not found.only_if_new:
                 settled_at[found.name] = found.start
-            before = table.get(found.name)
             _define(table, found)
             after = table.get(found.name)
             had_a_meaning = before is not None or (is_known(found.name) and after is not None)
             if not is_sure and had_a_meaning and after != before:
                 table[found.name] = _UNSETTLED
+            elif is_repeated and _without_spaces(after) != _without_spaces(before):
+                table[found.name] = _UNSETTLED  # LaTeX keeps the first, but its author meant the second.
         for name, position in unfollowed_changes(text):
             if name in table and position > settled_at.get(name, -1):
                 table[name] = _UNSETTLED
@@ -100,6 +103,10 @@ class Macros:
                 characters[found.start : found.end] = " " * (found.end - found.start)
             text = "".join(characters)
         return _Expansion(macros.table, atoms_of(text)).run() if macros.table else atoms_of(text)
+
+
+def _without_spaces(macro: Macro | None) -> Macro | None:
+    return macro and dataclasses.replace(macro, body=tuple(text for text in macro.body if not text.isspace()))
 
 
 def _define(table: dict[str, Macro], found: Declaration) -> None:
@@ -153,8 +160,8 @@ class _Expansion:
             self.name = atom.text
             if self.table[atom.text].unsettled:
                 raise InputError(
-                    f"The meaning of the macro {self.name} is not known: it is defined in a condition or a group, or "
-                    "in a form that is not read. End the preamble with a plain definition of it."
+                    f"The meaning of the macro {self.name} is not known: it is defined in a condition or a group, "
+                    "twice as new, or in a form that is not read. End the preamble with a plain \\def of it."
                 )
             if depth >= MAX_DEPTH:
                 raise LimitError(f"The macro {self.name} nests past {MAX_DEPTH} levels. Does it use itself?")

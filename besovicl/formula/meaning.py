@@ -237,6 +237,8 @@ class Interpreter:
             index = self._varying_subscript(key)
             if index is None and not self.keeps_parts and key not in {*self.variables, *names_in(definition.body)}:
                 index = self._fixed_subscript(subscript)
+                if index is not None and subscript != formal:
+                    self.note(Reading("subscript", key, f"{name} is read as a term of the sequence {definition.text}."))
             if index is not None:
                 return self._defined(definition, {formal: index})
         return self.vocabulary.symbol(name)
@@ -347,7 +349,7 @@ class Interpreter:
             return self.parts.named(kind, source)
         text, shown = spelled(source), format_rate(self.estimates.cleared(value.expression))
         self.conditions += value.conditions
-        self.vocabulary._ranges |= {text: value.ends} if value.ends else {}
+        self.vocabulary._found.ranges |= {text: value.ends} if value.ends else {}
         provisos = [f"{format_rate(c.left)} < {format_rate(c.right)}" for c in value.conditions if c.sign == "<"]
         proviso = f" It converges if {' and '.join(provisos)}, so that is assumed." if provisos else ""
         assumed = [item for item in value.conditions if not series.has_index(item.left, item.right)]

@@ -24,7 +24,7 @@ FUNCTIONS |= {"ln": "log", "lg": "lg", "sgn": "sign", "ceiling": "ceil", "Min": 
 # Functions that are never evaluated, and that plain text or careless LaTeX writes as bare words.
 OPERATOR_WORDS = frozenset([
     "Var", "var", "Cov", "cov", "Tr", "tr", "trace", "det", "rank", "diam", "dim", "vol", "Vol", "KL", "TV", "VC",
-    "VCdim", "Pdim", "Pr", "dist", "Lip", "poly", "card",
+    "VCdim", "Pdim", "Pr", "dist", "Lip", "poly", "card", "sinh", "cosh", "coth", "arcsin", "arccos", "arctan",
 ])  # fmt: skip
 # Names that careless LaTeX writes as bare letters. As a product, OPT would grow with T, and const with n.
 BARE_WORDS = frozenset([

@@ -278,7 +278,7 @@ def _note_whole(member: Source, vocabulary: Vocabulary) -> None:
     if opaque.whole_name(member):
         vocabulary.integers |= mentions(member)
     else:
-        vocabulary._on_grids[spelled(member)] = mentions(member)
+        vocabulary._found.on_grids[spelled(member)] = mentions(member)
 
 
 def _listed(link: Link, vocabulary: Vocabulary) -> list[Relation]:
@@ -304,7 +304,7 @@ def _listed(link: Link, vocabulary: Vocabulary) -> list[Relation]:
     shown_steps = (later - earlier for earlier, later in itertools.pairwise(items[: texts.index(r"\dots")]))
     if abs(step) != 1 or any(abs(item) != 1 for item in shown_steps):
         shown = spelled(link.right)
-        vocabulary._on_grids[spelled(link.left)] = mentions(link.left)
+        vocabulary._found.on_grids[spelled(link.left)] = mentions(link.left)
         vocabulary.readings.append(Reading("chain", shown, f"The grid {shown} is read as the whole of its range."))
     member = parse_bound(link.left, vocabulary)
     pairs = [(first, member)] if is_open else [(first, member), (member, last)]

@@ -91,7 +91,7 @@ class Parts:
         if "star" in shown or not (source.latex or "*" in shown):
             return
         lost = lost_in_the_name(name)
-        first, other = self.vocabulary._first_written.setdefault(key, (lost, shown))
+        first, other = self.vocabulary._found.first_written.setdefault(key, (lost, shown))
         if first != lost:
             message = f"{other} and {shown} would both be read as {key}. Write them alike, or rename one."
             raise source.refusal(name.start, message)

@@ -112,7 +112,13 @@ def _event_of(chain: Chain, vocabulary: Vocabulary) -> tuple[Chain, list[Chain]]
 def _with_accuracy_last(chain: Chain, vocabulary: Vocabulary) -> Chain:
     """For a sample size, ε ≥ bound as bound ≤ ε."""
     link, *others = chain.links or (None,)
-    if not vocabulary._size or not link or others or not link.sign.startswith(">") or tuned_in(link.left, vocabulary):
+    if (
+        not vocabulary._found.size
+        or not link
+        or others
+        or not link.sign.startswith(">")
+        or tuned_in(link.left, vocabulary)
+    ):
         return chain
     if not labels.is_a_power_of_a_name(link.left) or not holds_accuracy(link.left, vocabulary):
         return chain
@@ -163,7 +169,7 @@ def _bound(chain: Chain, vocabulary: Vocabulary) -> tuple[int, Formula]:
             one_sided.append(index)
         elif tuned and (not one_sided or _is_plain_sum(trial.expression, is_first=index == 0)):
             return index, read_formula(chain.sides[index], vocabulary)
-    if vocabulary._size:  # In √T ≤ εT, the last side is the target.
+    if vocabulary._found.size:  # In √T ≤ εT, the last side is the target.
         one_sided.sort(key=lambda index: holds_accuracy(chain.sides[index], vocabulary))
     if one_sided:
         return one_sided[0], read_formula(chain.sides[one_sided[0]], vocabulary)
@@ -284,7 +290,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
     is_rate = claim and not whole_name(claim) and not tuned_in(claim, vocabulary)
     if claim and is_rate and not choice and not any(_TUNING.search(side.text) for side in main.sides[index:]):
         check_is_not_for_every_tuning([*others, *on_signs], claim, vocabulary)
-    vocabulary._is_strict = any(link.sign == "<" for link in main.links[:index])
+    vocabulary._found.is_strict = any(link.sign == "<" for link in main.links[:index])
     bounds_an_order = any(link.sign not in ("<", "<=", "=", ":=") for link in main.links[:index])
     _check_fonts_are_told_apart(text, bound, vocabulary)
     return Pasted(bound, claim, sign, choice, (*bound.conditions, *relations), bounds_an_order)

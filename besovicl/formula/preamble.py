@@ -11,6 +11,7 @@ _NEW_COMMANDS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustC
 _DOCUMENT_COMMANDS = tuple(f"{verb}DocumentCommand" for verb in ("New", "Renew", "Provide", "Declare"))
 _DEFS = ("def", "gdef", "edef", "xdef")
 _OTHERS = ("let", "DeclareMathOperator", "DeclarePairedDelimiter", "DeclarePairedDelimiterX")
+_ONLY_NEW = ("newcommand", "newrobustcmd", "NewDocumentCommand")
 DEFINER = re.compile(rf"\\({'|'.join(_NEW_COMMANDS + _DOCUMENT_COMMANDS + _DEFS + _OTHERS)})(?![A-Za-z@])\s*\*?")
 _COMMAND = r"\\[A-Za-z@]+|\\."
 # The commands of a body that computes or draws something, rather than abbreviating a formula.
@@ -59,6 +60,8 @@ class Declaration:
     end: int
     # Whether its body is expanded where it is defined, as that of \edef is.
     expands: bool = False
+    # Whether LaTeX stops with an error, and keeps the old meaning, if there is one.
+    must_be_new: bool = False
 
 
 class _Malformed(Exception):
@@ -165,7 +168,9 @@ def declarations(text: str) -> Iterator[Declaration]:
             continue
         if re.fullmatch(_COMMAND, name):
             only_if_new, expands = found[1].lower().startswith("provide"), found[1] in ("edef", "xdef")
-            yield Declaration(name, meaning, only_if_new, found.start(), reader.position, expands)
+            yield Declaration(
+                name, meaning, only_if_new, found.start(), reader.position, expands, found[1] in _ONLY_NEW
+            )
 
 
 def unfollowed_changes(text: str) -> Iterator[tuple[str, int]]:

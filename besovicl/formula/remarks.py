@@ -183,7 +183,7 @@ def _whole_numbers(remark: Chain, vocabulary: Vocabulary) -> list[Relation]:
     if not leads.INTEGER.search(remark.lead):
         return []
     named = set().union(*(tuned_in(side, vocabulary) for side in remark.sides))
-    vocabulary._chosen |= mentions(remark.sides[0]) - declared(vocabulary)
+    vocabulary._found.chosen |= mentions(remark.sides[0]) - declared(vocabulary)
     whole = named if remark.sides[0].text else vocabulary.tuned
     vocabulary.integers |= whole
     return [Relation(sympy.S.One, "<=", vocabulary.symbol(name)) for name in sorted(whole)]
@@ -204,7 +204,7 @@ def tuning_and_conditions(
     relations: list[Relation] = []
     omissions.check_words(remarks.statements, remarks.known, vocabulary)
     scopes.check_no_term_is_set_apart(vocabulary)
-    vocabulary._chosen |= _chosen(remarks, vocabulary)
+    vocabulary._found.chosen |= _chosen(remarks, vocabulary)
     for remark in remarks.statements:
         shown, is_whole = quoted(remark), remark not in remarks.listed
         scopes.check_confines_no_definition(remark, vocabulary)
@@ -222,11 +222,11 @@ def tuning_and_conditions(
             omissions.check_can_be_left_out(remark, remarks.known, vocabulary)
             omissions.check_limits_no_helper(remark, remarks.statements, remarks.known, vocabulary)
             if remark.links and not leads.CONSEQUENCE.search(remark.lead):
-                vocabulary._chosen |= mentions(remark.sides[0]) - declared(vocabulary)
-                vocabulary._limited |= _limited(remark)
+                vocabulary._found.chosen |= mentions(remark.sides[0]) - declared(vocabulary)
+                vocabulary._found.limited |= _limited(remark)
             if remark.links and remark.links[0].sign in EQUALITIES and names_of(remark) & declared(vocabulary):
                 vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known
             if not leads.CONSEQUENCE.search(remark.lead) and not _only_says_positive(remark):
-                vocabulary._remarked |= names_of(remark) | set(remark.lead.split()) - {"a"}
+                vocabulary._found.remarked |= names_of(remark) | set(remark.lead.split()) - {"a"}
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))
     return choice, relations

@@ -66,7 +66,7 @@ def check_confines_no_definition(remark: Chain, vocabulary: Vocabulary) -> None:
 def check_no_term_is_set_apart(vocabulary: Vocabulary) -> None:
     """A sum would use η_t = 1/t for every t, though η_1 has a definition of its own."""
     named = [(item, item.name) for item in vocabulary.definitions if item.name and item.name.subscripts]
-    for sequence, name in named if vocabulary._ranges else ():
+    for sequence, name in named if vocabulary._found.ranges else ():
         for term, other in named:
             is_a_term = other.stem == name.stem and other.text != name.text and not _WORD.search(other.subscripts[0])
             if indices_of(sequence) and is_a_term:

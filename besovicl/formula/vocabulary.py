@@ -10,6 +10,7 @@ from sympy import Expr
 from besovicl._core.errors import LimitError
 from besovicl.formula import operations
 from besovicl.formula.definitions import Definition, read_definitions
+from besovicl.formula.findings import Findings
 from besovicl.formula.macros import Macros
 from besovicl.formula.names import canonical_name
 from besovicl.formula.results import Part, Reading, Relation
@@ -99,14 +100,7 @@ class Vocabulary:
         self.facts: list[Relation] = []
         self.readings: list[Reading] = []
         self.integers: set[str] = set()
-        self._on_grids: dict[str, frozenset[str]] = {}
-        self._chosen: set[str] = set()  # Constants that the text chooses, or restricts in a way that is not used.
-        self._limited: set[str] = set()  # Constants that a left-out remark does not leave free to be large.
-        self._ranges: dict[str, Relation] = {}  # For each sum or integral with a value, what its ends must meet.
-        self._remarked: set[str] = set()  # The names in remarks that were left out.
-        self._first_written: dict[str, tuple[object, str]] = {}  # For each name, what it loses and how it was written.
-        self._size: str | None = None  # The tuned variable that is a sample size, if one is solved for.
-        self._is_strict = False  # Whether a strict sign leads to the bound.
+        self._found = Findings()
         self.signed: set[str] = set()
         self.undefined: set[str] = set()
         self.labels: tuple[Source, ...] = ()
@@ -124,10 +118,6 @@ class Vocabulary:
         other.readings = []
         other.variables = self.variables if variables is None else tuple(variables)
         return other
-
-    def _tuned_on_grids(self) -> list[str]:
-        """What the text confines to steps that the tuning does not keep to, as 1/h ∈ ℕ does."""
-        return [shown for shown, names in self._on_grids.items() if not names.isdisjoint(self.tuned)]
 
     def symbol(self, name: str) -> Expr:
         """The symbol with this name, or the constant `e` or `pi` unless that name was declared."""

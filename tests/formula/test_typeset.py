@@ -241,3 +241,21 @@ def test_a_value_does_not_go_to_the_other_style_of_a_letter(text, option):
 def test_three_indices_are_no_word():
     assert "may depend on h" in " ".join(optimize_rate(r"\frac{V_{ijh}}{nh} + h", tune="h").readings)
     assert "∑" in format_rate(optimize_rate(r"\frac1{n^2} \sum_{i=1}^n \sigma_{ijk}^2").rate)
+
+
+def test_a_macro_that_is_new_twice_is_refused():
+    twice = r"\newcommand{\m}{n}\newcommand{\m}{n^2}"
+    with pytest.raises(InputError, match="twice as new"):
+        optimize_rate(r"1/\m", macros=twice)
+    assert format_rate(optimize_rate(r"1/\m", macros=twice + r"\def\m{n^3}").rate) == "1/n^3"
+    assert format_rate(optimize_rate(r"1/\m", macros=r"\newcommand{\m}{n^2}\newcommand\m{ n^2 }").rate) == "1/n^2"
+
+
+def test_a_constant_that_is_read_as_a_term_of_a_sequence_is_listed():
+    result = optimize_rate(r"\frac{C_1}{nh} + C_d h", tune="h", define="C_d = 2^d")
+    assert "C_1 is read as a term of the sequence C_d = 2^d." in result.readings
+
+
+def test_a_hyperbolic_function_is_not_split_at_a_variable():
+    with pytest.raises(InputError, match=r"cosh\(h\) depends on h"):
+        optimize_rate("cosh(h) + 1/(n*h)", tune="h")

@@ -163,3 +163,40 @@ def test_the_witness_does_not_lean_on_a_limit_that_the_tuning_meets_only_in_orde
 def test_constraints_that_one_case_can_meet_are_not_called_impossible():
     with pytest.raises(InputError, match="Where a = 1"):
         optimize_rate("1/M", tune=["N", "M"], subject_to=["N + M <= 2*n", "N >= n^a"], assume="a >= 1")
+
+
+@pytest.mark.parametrize(
+    ("bound", "options"),
+    [
+        ("1/sqrt(n)", {"claim": "log(T/n)"}),
+        ("h + 1/(n*h)", {"tune": "h", "claim": "1/sqrt(n)", "choice": {"h": "log(T/n)/sqrt(n)"}}),
+    ],
+)
+def test_a_logarithm_of_a_claim_or_a_tuning_is_not_forced_towards_zero(bound, options):
+    with pytest.raises(InputError, match="towards 1"):
+        check_claim(bound, grow="n,T", assume="T = n + 1", **options)
+
+
+def test_a_logarithm_of_a_sample_size_problem_is_not_forced_towards_zero():
+    with pytest.raises(InputError, match="towards 1"):
+        sample_complexity("log(T/m)/n", solve_for="n", grow="T,m", assume="T = m + 1")
+
+
+def test_a_logarithm_that_an_equation_makes_zero_is_refused():
+    with pytest.raises(InputError, match="makes it 0"):
+        optimize_rate("log(T/n) + 1/n", grow="n,T", assume="T = n")
+
+
+@pytest.mark.parametrize(
+    ("claim", "limit", "verdict"),
+    [
+        ("n^{-4/5}", r"nh^5 \to 0", "inconclusive"),
+        ("n^{-4/5}", r"nh^5 \to \infty", "inconclusive"),
+        ("n^{-4/5}", r"h = o(n^{-1/5})", "inconclusive"),
+        ("n^{-4/5}", r"nh \to \infty", "optimal"),
+        ("n^{-1/2}", r"nh^5 \to 0", "loose"),
+        ("n^{-9/10}", r"nh^5 \to 0", "does-not-follow"),
+    ],
+)
+def test_a_claim_may_not_need_a_tuning_at_the_edge_of_a_limit(claim, limit, verdict):
+    assert check_claim(rf"h^4 + \frac1{{nh}} \lesssim {claim} \text{{ if }} {limit}", tune="h").verdict == verdict

@@ -158,7 +158,7 @@ def constant_unknown(problem: Problem, result: ClaimResult) -> ClaimResult:
 
 def _of_equal_sides(problem: Problem, reached: RateResult, result: ClaimResult) -> ClaimResult:
     """A strict inequality fails where the bound attains the claim."""
-    if problem.from_above or problem.vocabulary()._is_strict:
+    if problem.from_above or problem.vocabulary()._found.is_strict:
         detail = "The claim is strict and equals the least value, so it holds only if an earlier step is strict."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     question = question_of(problem)

@@ -30,7 +30,7 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
     if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
         return result
     sides = (side for limit in problem.subject_to for side in (limit.left, limit.right))
-    size = problem.vocabulary()._size  # Nobody means a sample size of 1.
+    size = problem.vocabulary()._found.size  # Nobody means a sample size of 1.
     tuned = [item for item in problem.tune if canonical_name(item.name) != size]
     free = [item for item in tuned if item not in claimed.tuning]
     for log in sorted(sympy.Tuple(problem.bound, *sides).atoms(sympy.log), key=str):

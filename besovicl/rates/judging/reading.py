@@ -112,7 +112,7 @@ def _is_another_label(label: Source, problem: Problem) -> bool:
 def _label_taken_for_the_bound(problem: Problem, claim: object) -> list[Reading]:
     """After MSE ≤ bound, a claim about RMSE is judged as one about MSE."""
     vocabulary = problem.vocabulary()
-    if not isinstance(claim, str) or not vocabulary.labels or vocabulary._size:
+    if not isinstance(claim, str) or not vocabulary.labels or vocabulary._found.size:
         return []
     labels, chain = list(map(spelled, vocabulary.labels)), split_chains(claim, vocabulary.macros)[0]
     if not chain.links or (shown := spelled(chain.sides[0])) in ("", *labels):

@@ -78,7 +78,7 @@ def _without_unrelated_parts(problem: Problem, result: ClaimResult) -> ClaimResu
 
 def _without_unread_facts(problem: Problem, result: ClaimResult) -> ClaimResult:
     """'for a unit vector x' is left out, so a counterexample may not rest on the value of ‖x‖."""
-    remarked = problem.vocabulary()._remarked
+    remarked = problem.vocabulary()._found.remarked
     for symbol in _deciding(result, problem):
         if names := _names_inside(symbol, problem) & remarked:
             detail = f"A remark on {min(names)} was left out. Assume what it says. If {symbol} is free: {result.detail}"
@@ -99,7 +99,7 @@ def _for_some_value(problem: Problem, result: ClaimResult, *, exact: bool) -> Cl
     values = result.counterexample.values if result.counterexample else {}
     fractions = {canonical_name(name) for name, value in values.items() if not value.is_integer}
     vocabulary = problem.vocabulary()
-    chosen = vocabulary._chosen | (vocabulary.integers & fractions)
+    chosen = vocabulary._found.chosen | (vocabulary.integers & fractions)
     several = problem.scales if problem.scales[1:] else ()
     for symbol in sorted(deciding.free_symbols - problem.variables | set(several), key=str):
         if canonical_name(symbol.name) in chosen:

@@ -1,13 +1,17 @@
 """Withdraw a verdict that rests on a reading which the text does not bear out."""
 
+import contextlib
+import dataclasses
 import re
 
 import sympy
 
-from besovicl.formula import canonical_name, leads
+from besovicl._core.errors import InputError
+from besovicl.formula import Relation, canonical_name, leads
+from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging.constants import IN_THE_END
-from besovicl.rates.judging.orders import with_verdict, withdrawn
+from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.records import Constants
@@ -72,7 +76,7 @@ def _is_for_every_size(problem: Problem, remark: str) -> bool:
 
 def _for_a_limited_constant(problem: Problem, result: ClaimResult) -> ClaimResult:
     """Only the order of C/n is judged, which does not show that a C ≤ 1 will do."""
-    limited = problem.vocabulary()._limited
+    limited = problem.vocabulary()._found.limited
     for symbol in sorted(result.claim.free_symbols - problem.symbols, key=str) if result.verdict in HOLDS else ():
         if canonical_name(symbol.name) in limited:
             detail = f"The text limits {symbol}. Put its value in the claim. For a free {symbol}: {result.detail}"
@@ -95,10 +99,33 @@ def _to_first_order(problem: Problem, claimed: Claimed, result: ClaimResult) -> 
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
+def _clear_of_the_limits(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """A proof reads nh⁵ → 0 as nh⁵ ≲ 1, but a tuning at which nh⁵ stays constant is not allowed."""
+    strict = [limit for limit in problem.subject_to if limit.is_negligible]
+    if not strict or result.verdict not in HOLDS or claimed.is_lower:
+        return result
+    values = {**result.best_choice, **result.choice}
+    tuning = {symbol: values.get(symbol.name, symbol) for symbol in problem.tune}
+    slow = sympy.log(sympy.log(sympy.log(problem.grow[0] if problem.grow else 1 / problem.shrink[0])))
+    for limit in strict:
+        ratio = sympy.powdenest((limit.left / limit.right).subs(tuning), force=True)
+        if not problem.is_constant(sympy.simplify(ratio)):
+            continue
+        cleared = Relation(limit.left * slow, "<~", limit.right)
+        with contextlib.suppress(InputError):
+            narrower = dataclasses.replace(problem, subject_to=(*problem.subject_to, cleared))
+            if judge_order(narrower, claimed.expression, claimed.tuning).verdict in HOLDS:
+                continue
+        shown = format_rate(limit.left / limit.right)
+        return withdrawn(result, f"At this tuning {shown} does not tend to 0. If it may stay constant: {result.detail}")
+    return result
+
+
 def as_stated(problem: Problem, claimed: Claimed, result: ClaimResult, *, exact: bool) -> ClaimResult:
     """The verdict, unless the text says more than was judged."""
     result = _without_supposed_growth(problem, result)
     result = _for_the_whole_range(problem, claimed, result)
+    result = _clear_of_the_limits(problem, claimed, result)
     result = _to_first_order(problem, claimed, result)
     result = _for_every_size(problem, result) if exact and claimed.is_exact else result
     return _for_a_limited_constant(problem, result) if exact else result

@@ -189,7 +189,8 @@ def build_model(problem: Problem, domain: Domain, focus: int = 0, *, exponentiat
     constraints: dict[Relation, Expr] = {}
     for relation in problem.subject_to:
         constraints |= dict.fromkeys(out_of_logs(solver, relation, exponentiate=exponentiate), relation.to_sympy())
-    check_logs(solver, constraints)
+    limit_logs = sympy.Tuple(*(limit.to_sympy() for limit in problem.subject_to)).atoms(sympy.log)
+    check_logs(solver, constraints, problem.bound, *(log for log in limit_logs if not log.has(*problem.tune)))
     constraints = hidden_limits(solver, constraints) | constraints
     if exponentiate:
         constraints = chained(solver, constraints) | constraints

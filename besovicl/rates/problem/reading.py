@@ -168,7 +168,7 @@ def read_problem(
     roles = [_names("tune", tune, table), _names("grow", grow, table), _names("shrink", shrink, table)]
     kept, assumptions = _names("keep", keep, table), _listed("assume", assume)
     vocabulary = _vocabulary(bound, roles, kept, assumptions, define, table)
-    vocabulary._size = size and canonical_name(size)
+    vocabulary._found.size = size and canonical_name(size)
     # The constraints settle signs too, as of 1 - h where h <= 1/2.
     for item in _listed("subject_to", subject_to):
         vocabulary.facts += parse_relations(item, vocabulary.copy())

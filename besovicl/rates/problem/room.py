@@ -5,6 +5,7 @@ Such a limit is found by solving for each variable twice: in the constraints as 
 factor. Where the two values differ in order, the constant 1 in the constraint sets the rate.
 """
 
+import itertools
 from collections.abc import Mapping
 
 import sympy
@@ -16,7 +17,7 @@ from besovicl.rates.orders import forms
 from besovicl.rates.problem.chaining import Chained, Stop, eliminating, may_level_off, stops
 from besovicl.rates.problem.context import InfeasibleError
 from besovicl.rates.problem.isolation import exact_parts
-from besovicl.rates.problem.statement import exponents_of
+from besovicl.rates.problem.statement import Problem, exponents_of
 from besovicl.rates.problem.sums import at_most
 from besovicl.rates.problem.taylor import tends_to_zero
 from besovicl.rates.problem.translate import Translator, outside_class
@@ -34,10 +35,11 @@ def hidden_limits(translator: Translator, constraints: Mapping[Relation, Expr]) 
     return limits
 
 
-def check_logs(translator: Translator, constraints: Mapping[Relation, Expr]) -> None:
+def check_logs(translator: Translator, constraints: Mapping[Relation, Expr], *formulas: Expr) -> None:
     """Refuse a logarithm that the relations alone force towards 0, as N <= 1 + 1/n does to log N."""
     problem = translator.problem
-    logs = [log for log in sorted(problem.bound.atoms(sympy.log), key=str) if not log.has(sympy.Add)]
+    logs = [log for log in sorted(sympy.Tuple(*formulas).atoms(sympy.log), key=str) if not log.has(sympy.Add)]
+    _check_no_log_is_zero(problem, logs)
     assumed = {item: item.to_sympy() for item in problem.assume if not problem.variables.isdisjoint(item.symbols)}
     inequalities = _consequences(translator, {**assumed, **constraints}) if logs else []
     for log in logs:
@@ -50,6 +52,14 @@ def check_logs(translator: Translator, constraints: Mapping[Relation, Expr]) -> 
                     shown = " and ".join(map(format_rate, stop.names))
                     advice = "Write that as 1 + x, with x a variable"
                     raise outside_class(log, f"{shown} forces its argument towards 1. {advice}")
+
+
+def _check_no_log_is_zero(problem: Problem, logs: list[Expr]) -> None:
+    for fact, log in itertools.product(problem.assume, logs):
+        if fact.sign != "=" or problem.is_constant(log):
+            continue
+        if log.args[0] in (fact.left / fact.right, fact.right / fact.left):
+            raise outside_class(log, f"{format_rate(fact.to_sympy())} makes it 0. Write the formula without it")
 
 
 def _consequences(translator: Translator, relations: Mapping[Relation, Expr]) -> list[Chained]:

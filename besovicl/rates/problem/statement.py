@@ -75,7 +75,9 @@ class Problem:
     @property
     def on_grids(self) -> list[str]:
         """The formulas in the tuning that the text confines to steps, other than those of `integers`."""
-        return self.language._tuned_on_grids() if self.language else []
+        grids = self.language._found.on_grids if self.language else {}
+        tuned = {canonical_name(symbol.name) for symbol in self.tune}
+        return [shown for shown, names in grids.items() if not names.isdisjoint(tuned)]
 
     @cached_property
     def scales(self) -> tuple[Expr, ...]:

@@ -57,7 +57,7 @@ def _check_is_a_value(problem: Problem, symbol: Expr, formula: Formula) -> None:
 
 def _check_no_range_is_empty(problem: Problem, given: Mapping[Expr, Expr]) -> None:
     """The order of the sum of 1/k from 2 to K is no order of that sum at K = 1."""
-    for part, ends in problem.vocabulary()._ranges.items():
+    for part, ends in problem.vocabulary()._found.ranges.items():
         length = (ends.right - ends.left).xreplace(given)
         if length.is_negative or (length.is_zero and ends.sign == "<"):
             raise InputError(f"At these values the range of {part} is empty. Write them into the formula.")

@@ -17,6 +17,7 @@ from besovicl.rates.orders.monomials import ONE
 from besovicl.rates.orders.parameters import Parameters, Undecided
 from besovicl.rates.problem.isolation import is_exact
 from besovicl.rates.problem.model import Model, build_model
+from besovicl.rates.problem.room import check_logs
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.problem.sums import exact_gap
 from besovicl.rates.problem.taylor import tends_to_zero
@@ -298,6 +299,7 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
         notes = (*model.notes, *_readings(model, choice, claimed, judgement.verdict))
         return dataclasses.replace(_for_the_bound_as_typed(model, choice, judgement), rest=rest, notes=notes)
     model, claimed = solution.model, read_claim(solution.model, claim)
+    check_logs(tuned_translator(model, model.domain), {}, claim, *choice.values())
     judgement = _judge_rate(solution, claimed)
     reachable = judgement.verdict in HOLDS
     judgement = _for_the_bound_as_typed(model, solution, judgement)
