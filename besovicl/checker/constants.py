@@ -23,6 +23,7 @@ _EVALUATOR = Evaluator().with_precisions((512,))
 _PARAMETER_SETS, _PATHS_PER_SET = 6, 2
 # A closed form must match to rounding. A leading term must match to 5%, as 1 + o(1) may be as slow as 1/log(log(n)).
 _ROUNDING, _LEADING = 1e-9, 0.05
+_LARGEST_WHOLE = 10**30
 _NEARBY = (sympy.Rational(1025, 1024), sympy.Rational(3, 2))
 _NEARBY_POWER = sympy.Rational(1, 8)
 
@@ -52,6 +53,17 @@ def sample_points(
                 point[course.base] = point[course.base].xreplace(size)
                 if meets(question.assume, point):
                     yield point
+
+
+def with_whole_sizes(question: Question, point: Point) -> Point | None:
+    """The point with its growing variables rounded up, if that is allowed. A floor may hold only for whole sizes."""
+    sizes = {symbol: point[symbol] for symbol in question.grow if symbol in point}
+    for _ in sizes:  # One size may be given in terms of another.
+        sizes = {symbol: value.xreplace(point) for symbol, value in sizes.items()}
+    if not all(size.is_number and size.evalf() < _LARGEST_WHOLE for size in sizes.values()):
+        return None
+    rounded = {**point, **{symbol: sympy.ceiling(size) for symbol, size in sizes.items()}}
+    return rounded if meets(question.assume, rounded) else None
 
 
 def shown(point: Point) -> str:
@@ -117,5 +129,6 @@ def confirm_least_value(
     if not count:
         detail = "Out of reach: no point was found at which the tuning is allowed and the bound can be evaluated."
         return Check(NAME, Status.INCONCLUSIVE, Evidence.NUMERICAL, detail)
-    detail = f"Ball arithmetic on the formula as parsed gives the same value, constant included, at {count} points."
+    points = "1 point" if count == 1 else f"{count} points"
+    detail = f"Ball arithmetic on the formula as parsed gives the same value, constant included, at {points}."
     return Check(NAME, Status.HOLDS, Evidence.NUMERICAL, detail)

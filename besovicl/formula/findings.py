@@ -16,6 +16,10 @@ class Findings:
     """Constants that a left-out remark does not leave free to be large."""
     remarked: set[str] = field(default_factory=set)
     """The names in remarks that were left out."""
+    unread: list[str] = field(default_factory=list)
+    """Left-out words that may weaken the statement."""
+    is_uniform: bool = False
+    """Whether a remark may deny that a constant depends on the parameters."""
     ranges: dict[str, Relation] = field(default_factory=dict)
     """For each sum or integral with a value, what its ends must meet."""
     first_written: dict[str, tuple[object, str]] = field(default_factory=dict)

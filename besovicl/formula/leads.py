@@ -7,6 +7,7 @@ CONDITION = re.compile(r"(?i)\b(?:for|forall|if|when|whenever|provided|where|wit
 PREMISE = re.compile(r"(?i)\b(?:under|since|because|as|using|assume|suppose|regime|while|but|over)\b")
 CHOOSING = re.compile(r"(?i)\b(?:choose|choosing|take|taking|set|setting|let|letting|pick|picking)\b")
 QUANTIFIER = re.compile(r"(?i)\b(?:all|any|every|each|forall|uniformly|arbitrary|simultaneously|whatever|regardless)\b")
+PROVISO = re.compile(r"(?i)\b(?:if|when|whenever|provided|as long as|so long as)\b")
 INTEGER = re.compile(r"(?i)\b(?:integers?|natural numbers?|whole numbers?)\b")
 CONSEQUENCE = re.compile(r"(?i)\b(?:implies|so(?! long)|then|thus|hence|therefore|gives|yields)\b")
 COMPARISON = re.compile(
@@ -25,3 +26,5 @@ VARIATION = re.compile(
     r"|depend\w* on (?:the )?(?:sample|horizon|time|bandwidth|step|number))"
 )
 BOUNDEDNESS = re.compile(r"(?i)\b(?:bounded|at (?:least|most)|of constant order|(?:fixed|constant|arbitrary)$)\b")
+EITHER_SIGN = re.compile(r"(?i)(?<!positive )(?<!negative )(?<![-\w])(?:reals?|negative|signed|sign|non-?zero)\b")
+UNIVERSAL = re.compile(r"(?i)\b(?:universal|absolute|numerical|numeric)\b")

@@ -19,6 +19,7 @@ from besovicl.formula.links import (
 from besovicl.formula.names import canonical_name
 from besovicl.formula.opaque import whole_name
 from besovicl.formula.parser import mentions
+from besovicl.formula.results import Reading
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
 from besovicl.formula.vocabulary import Vocabulary
@@ -143,6 +144,9 @@ def check_is_not_for_every_tuning(others: list[Chain], claim: Source, vocabulary
         # In 'for all x ≤ h' it is x that runs. In 'for all 0 < h' and 'for all c ≤ h ≤ 1' it is h.
         sides = remark.sides[1:2] if len(remark.sides) == 3 else remark.sides[:2]
         subject = next((side for side in sides if whole_name(side)), Source(remark.lead.rpartition(" ")[2]))
+        if leads.PROVISO.search(remark.lead) and not names_of(remark).isdisjoint(vocabulary.tuned):
+            message = f"The claim is judged at the best tuning that meets '{remark.spelled}', and not at every one."
+            vocabulary.readings.append(Reading("chain", remark.spelled, message))
         if (is_quantified or leads.FIXED.search(remark.lead)) and (name := variable(subject, vocabulary.tuned)):
             raise InputError(
                 f"The chain is stated for all {name}, but {name} is tuned, so {spelled(claim)} would be judged at "

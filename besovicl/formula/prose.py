@@ -31,6 +31,14 @@ _IGNORES_CONSTANTS = re.compile(
     r"(?i)\b(?:(?:up to|ignor|omit|hid|modulo|suppress|neglect)[a-z ]*(?:constant|factor of)"
     r"|(?:leading|first)[- ]order)"
 )
+# Words that say when or why a statement holds, and leave it as exact as it is written.
+_PLAIN_WORDS = OPENERS | frozenset([
+    "a", "an", "the", "that", "this", "is", "are", "be", "of", "to", "we", "it", "have", "get", "obtain", "each",
+    "probability", "least", "high", "surely", "expectation", "here", "implies", "therefore", "follows", "lemma",
+    "theorem", "inequality", "definition", "assumption", "positive", "constant", "constants", "optimal", "best",
+    "optimizing", "optimising", "minimizing", "minimising", "over", "choice", "large", "small", "enough",
+    "sufficiently", "eventually", "w", "p", "h", "s", "i", "e",
+])  # fmt: skip
 _MARK = "\\text{"
 
 
@@ -74,6 +82,11 @@ def ignores_logs(text: str) -> bool:
 
 def ignores_constants(text: str) -> bool:
     return bool(_IGNORES_CONSTANTS.search(text)) and not is_alternative(text)
+
+
+def is_plain(text: str) -> bool:
+    """Whether all of these words are known not to weaken a statement, as 'approximately' does."""
+    return _PLAIN_WORDS.issuperset(re.findall(r"[^\W\d_]+", text.lower()))
 
 
 def qualifies(text: str) -> bool:

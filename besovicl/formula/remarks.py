@@ -13,7 +13,7 @@ import sympy
 from besovicl._core.errors import InputError
 from besovicl.formula import leads, omissions, prose, scopes
 from besovicl.formula.chains import Chain
-from besovicl.formula.conditions import conditions_of, is_closed, is_limit
+from besovicl.formula.conditions import conditions_of, is_closed, is_idle, is_limit
 from besovicl.formula.definitions import Definition, call_of, definition_of
 from besovicl.formula.equations import is_readable, simple_statements
 from besovicl.formula.links import (
@@ -34,6 +34,8 @@ from besovicl.formula.results import Formula, Reading, Relation
 from besovicl.formula.source import Source
 from besovicl.formula.spelling import spelled
 from besovicl.formula.vocabulary import Vocabulary
+
+_REALS = re.compile(r"\\math(?:bb|bf|rm)\{R\}(?:\^.+|\\(?:setminus|backslash).+)?|R|\( ?-\\infty.*")
 
 
 @dataclass
@@ -197,6 +199,40 @@ def _if_it_varies(remark: Chain, vocabulary: Vocabulary) -> str:
     return f" {spelled(first)} stays a constant. If it varies, give this in define, or name it in grow."
 
 
+def _of_either_sign(remarks: list[Chain]) -> set[str]:
+    """The x of x ∈ ℝ, of x ≠ 0, of 'for some real x' and of 'where x may be negative'."""
+    found: set[str] = set()
+    for before, remark in zip([None, *remarks], remarks, strict=False):
+        for link in remark.links:
+            if _REALS.fullmatch(link.right.text) or (is_idle(link) and link.right.text == "0"):
+                found |= mentions(link.left) if whole_name(link.left) else set()
+        if not remark.links and leads.EITHER_SIGN.search(remark.lead):
+            named = names_of(remark) or (names_of(before) if before and not before.links else frozenset())
+            found |= named | set(remark.lead.split()) - {"a"}
+    return found
+
+
+def _note_left_out(remark: Chain, known: frozenset[str], vocabulary: Vocabulary) -> None:
+    """Record what a verdict may not rest on, now that this remark is not used."""
+    found, subjects = vocabulary._found, mentions(remark.sides[0])
+    if remark.links and remark.links[0].sign in EQUALITIES and names_of(remark) & declared(vocabulary):
+        vocabulary.undefined |= subjects - known
+    if leads.CONSEQUENCE.search(remark.lead):
+        return
+    if remark.links:
+        found.chosen |= subjects - declared(vocabulary)
+        found.limited |= _limited(remark)
+    if not _only_says_positive(remark):
+        found.remarked |= names_of(remark) | set(remark.lead.split()) - {"a"}
+    is_about_variables = bool(subjects) and subjects <= declared(vocabulary)
+    # What 'for a unit vector x' may excuse is settled by the value of x.
+    describes_a_constant = bool(subjects) and not is_about_variables and remark.lead.startswith("for ")
+    if not prose.is_plain(remark.lead) and not describes_a_constant:
+        found.unread.append(remark.lead)
+    is_independent = leads.INDEPENDENCE.search(remark.lead) and not is_about_variables
+    found.is_uniform |= bool(is_independent or leads.UNIVERSAL.search(remark.lead))
+
+
 def tuning_and_conditions(
     remarks: Remarks, bound: Formula, vocabulary: Vocabulary
 ) -> tuple[dict[str, Source], list[Relation]]:
@@ -205,6 +241,7 @@ def tuning_and_conditions(
     omissions.check_words(remarks.statements, remarks.known, vocabulary)
     scopes.check_no_term_is_set_apart(vocabulary)
     vocabulary._found.chosen |= _chosen(remarks, vocabulary)
+    vocabulary.signed |= _of_either_sign(remarks.statements)
     for remark in remarks.statements:
         shown, is_whole = quoted(remark), remark not in remarks.listed
         scopes.check_confines_no_definition(remark, vocabulary)
@@ -221,12 +258,6 @@ def tuning_and_conditions(
         else:
             omissions.check_can_be_left_out(remark, remarks.known, vocabulary)
             omissions.check_limits_no_helper(remark, remarks.statements, remarks.known, vocabulary)
-            if remark.links and not leads.CONSEQUENCE.search(remark.lead):
-                vocabulary._found.chosen |= mentions(remark.sides[0]) - declared(vocabulary)
-                vocabulary._found.limited |= _limited(remark)
-            if remark.links and remark.links[0].sign in EQUALITIES and names_of(remark) & declared(vocabulary):
-                vocabulary.undefined |= mentions(remark.sides[0]) - remarks.known
-            if not leads.CONSEQUENCE.search(remark.lead) and not _only_says_positive(remark):
-                vocabulary._found.remarked |= names_of(remark) | set(remark.lead.split()) - {"a"}
+            _note_left_out(remark, remarks.known, vocabulary)
             vocabulary.readings.append(Reading("dropped", shown, f"'{shown}' is left out."))
     return choice, relations

@@ -23,6 +23,7 @@ from besovicl.rates.optimize import least, without_irreducible
 from besovicl.rates.problem.excess import cleared
 from besovicl.rates.problem.statement import Items, Problem
 from besovicl.rates.problem.values import specialised
+from besovicl.rates.records import Constants
 from besovicl.rates.referee.judgement import BY_A_CONSTANT, HOLDS, Verdict
 from besovicl.rates.remainder import judge_remainder
 from besovicl.rates.request import UP_TO_LOGS, Request, listed, sentences
@@ -201,6 +202,12 @@ def _with_growth_hint(problem: Problem, result: ClaimResult) -> ClaimResult:
     return dataclasses.replace(result, notes=(*result.notes, note))
 
 
+def _fails_at(result: ClaimResult, sizes: Mapping[Expr, Expr]) -> bool:
+    """Whether an upper claim is below the least value at these sizes."""
+    is_known = result.rate is not None and result.constants is Constants.EXACT
+    return is_known and bool(replace(result.rate - result.claim, sizes).is_positive)
+
+
 def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) -> ClaimResult:
     """A verdict is about the limit. At one size, a constraint may rule out the tuning that it rests on."""
     if not sizes:
@@ -213,6 +220,8 @@ def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) 
         if not all(gap.is_nonnegative for gap in gaps):
             detail = f"At {shown} the tuning was not shown to be allowed. Where it is: {result.detail}"
             return with_verdict(result, Verdict.INCONCLUSIVE, detail)
+    if result.counterexample and result.counterexample.base is None and not _fails_at(result, sizes):
+        return withdrawn(result, f"At {shown} the claim was not seen to fail. At other sizes: {result.detail}")
     note = f"The verdict is on the claim as a whole, and not on its value at {shown}."
     return dataclasses.replace(result, notes=(*result.notes, note))
 

@@ -13,7 +13,7 @@ from besovicl.formula.links import DEFAULT_TARGET
 from besovicl.formula.printing import format_rate
 from besovicl.rates.accuracy import uses_up, with_target
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
-from besovicl.rates.judging.orders import NOT_MET, with_other_cases_open, with_verdict
+from besovicl.rates.judging.orders import NOT_MET, with_other_cases_open, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed, read_claimed, read_tuning
 from besovicl.rates.optimize import at_size
 from besovicl.rates.problem.eventually import holds_in_the_end
@@ -25,7 +25,15 @@ from besovicl.rates.request import Request, listed
 from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.search.solution import MET_ONLY
-from besovicl.rates.targets import ONLY_A_MULTIPLE, for_size, has_main_term, least_order, vanishes, without_main_term
+from besovicl.rates.targets import (
+    MAY_NEED_MORE,
+    ONLY_A_MULTIPLE,
+    for_size,
+    has_main_term,
+    least_order,
+    vanishes,
+    without_main_term,
+)
 
 
 def _names(items: Items, macros: Macros) -> list[str]:
@@ -255,6 +263,14 @@ def _without_overshoot(problem: Problem, claimed: Claimed, result: ClaimResult) 
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
+def _for_the_target_itself(claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """The least size for a multiple of the target is necessary for the target, but need not be enough for it."""
+    is_settled = (result.verdict in HOLDS) == claimed.is_lower and not claimed.is_two_sided
+    if result.verdict is Verdict.INCONCLUSIVE or (is_settled and result.verdict is not Verdict.OPTIMAL):
+        return result
+    return withdrawn(result, f"{MAY_NEED_MORE} If a multiple of it is enough, write ≲. Then: {result.detail}")
+
+
 def check_size_claim(
     request: Request, *, target: object, solve_for: object, claim: object, choice: object, at: Mapping[str, object]
 ) -> ClaimResult:
@@ -269,6 +285,7 @@ def check_size_claim(
     states_a_size = (size is not claim or claimed.is_equality) and not is_order  # A bare formula is an order.
     result = _without_overshoot(problem, claimed, result) if states_a_size else result
     result = _with_room_left(problem, read_claimed(problem, size, choice), result)
+    result = _for_the_target_itself(claimed, result) if MAY_NEED_MORE in least.notes else result
     if (
         result.verdict is Verdict.LOOSE
         and not claimed.is_lower

@@ -21,6 +21,7 @@ from besovicl.rates.results.rate import RateResult
 from besovicl.rates.solve import solve
 
 ONLY_A_MULTIPLE = "This size reaches a constant multiple of"
+MAY_NEED_MORE = "The target itself may need a size of a larger order, or be out of reach."
 # The constants that are tried, to meet a target exactly with a size and a tuning of the right order.
 _MULTIPLES = (1, 100, 10**6)
 _SHARES = (1, sympy.Rational(1, 100), 100)
@@ -179,5 +180,7 @@ def least_order(problem: Problem) -> RateResult:
         )
     if _has_requirements(result) or not is_reached:
         note = f"{ONLY_A_MULTIPLE} {format_rate(reached.right)}, and may not reach that itself."
-        return dataclasses.replace(result, notes=(*result.notes, note))
+        result = dataclasses.replace(result, notes=(*result.notes, note))
+    if problem.exact and not is_reached:
+        result = dataclasses.replace(result, notes=(*result.notes, MAY_NEED_MORE))
     return result

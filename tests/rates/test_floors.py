@@ -198,3 +198,16 @@ def test_no_rate_passes_over_a_constant_tuning_that_a_vanishing_logarithm_allows
         optimize_rate("h + 1/(n*h)", tune="h", subject_to=limit)
     assert check_claim("h + 1/(n*h)", claim="Omega(log(n))", tune="h", subject_to=limit).verdict == "inconclusive"
     assert str(optimize_rate("h + 1/(n*h)", tune="h", subject_to=[limit, "h <= 1/2"]).rate) == "log(n)"
+
+
+@pytest.mark.parametrize(
+    ("bound", "options", "verdict"),
+    [
+        ("1/log(T/n)", {"grow": "n,T", "assume": "T >= n + 1", "claim": "1"}, "inconclusive"),
+        ("1/log(T/n)", {"grow": "n,T", "assume": "T >= 2*n", "claim": "1"}, "loose"),
+        ("1/log(N) + n*log(N)", {"tune": "N", "claim": "Omega(n)"}, "inconclusive"),
+        ("N^(-2) + N*log(N)/n", {"tune": "N", "claim": "Omega((log(n)/n)^(2/3))"}, "optimal"),
+    ],
+)
+def test_a_claim_holds_with_true_logarithms(bound, options, verdict):
+    assert check_claim(bound, **options).verdict == verdict

@@ -58,3 +58,22 @@ def test_a_symbol_of_either_sign_is_not_judged_as_positive(assume):
 )
 def test_a_claim_that_a_negative_tuning_may_give_is_not_refuted(limits, verdict):
     assert check_claim(rf"\inf_{{{limits}}} e^x + e^{{-x}}/n \lesssim n^{{-1/2}}", tune="x").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("remark", "verdict"),
+    [
+        (r", \quad x \in \mathbb R", "inconclusive"),
+        (r", \quad x \ne 0", "inconclusive"),
+        (r"\text{ for some real } x", "inconclusive"),
+        (r"\text{ where } x \text{ may be negative}", "inconclusive"),
+        (r"\text{ where } x \text{ is a positive real}", "does-not-follow"),
+        (r", \quad x \in \mathbb R_+", "does-not-follow"),
+    ],
+)
+def test_a_remark_may_allow_a_negative_tuning(remark, verdict):
+    assert check_claim(r"e^x + e^{-x}/n \lesssim n^{-1/2}" + remark, tune="x").verdict == verdict
+
+
+def test_a_claim_for_every_real_parameter_is_not_shown_by_the_positive_ones():
+    assert check_claim(r"h + n^{-a}/h \lesssim 1 \text{ for all } a \in \mathbb R", tune="h").verdict == "inconclusive"

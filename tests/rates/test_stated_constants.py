@@ -297,3 +297,30 @@ def test_a_number_cuts_off_a_chernoff_exponent():
     options = {"tune": "x", "subject_to": "x <= 1/4"}
     assert str(optimize_rate(CHERNOFF, **options).rate) == "exp(-3*n/16)"
     assert check_claim(CHERNOFF, claim="exp(-n/4)", exact=True, **options).verdict == "does-not-follow"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (r"h + \lceil n/2 \rceil/h \le \sqrt{2(n+1)}", "inconclusive"),
+        (r"h + \lceil n/2 \rceil/h \le \sqrt{2n}", "does-not-follow"),
+        (r"h + \frac{n+1}{n^2h} \le 2/\sqrt n \text{ up to lower-order terms}", "inconclusive"),
+        (r"h + \frac{n+1}{n^2h} \le 2/\sqrt n \text{ almost surely}", "does-not-follow"),
+        (r"h + \frac1{nh} + 100h^2 \le 3/\sqrt n \text{ for } n \ge 100", "inconclusive"),
+        (r"h + \frac{\sigma^2}{nh} \le C/\sqrt n \text{ for a universal constant } C", "inconclusive"),
+        (r"h + \frac{\sigma^2}{nh} \le C\sigma/\sqrt n \text{ for a universal constant } C", "optimal"),
+        (r"h + \frac{\sigma^2}{nh} \le C/\sqrt n \text{ where } C \text{ does not depend on } n", "optimal"),
+    ],
+)
+def test_a_verdict_on_constants_respects_whole_sizes_and_words(text, verdict):
+    assert check_claim(text, tune="h", exact=True).verdict == verdict
+
+
+@pytest.mark.parametrize(("claim", "verdict"), [("1/10", "inconclusive"), ("1/100", "does-not-follow")])
+def test_a_claim_that_holds_at_the_given_size_is_not_refuted_at_another(claim, verdict):
+    assert check_claim("h + 1/(n*h)", claim=claim, tune="h", exact=True, at={"n": 10000}).verdict == verdict
+
+
+def test_a_claim_under_a_condition_says_which_tuning_is_judged():
+    result = check_claim(r"h + \frac1{nh} \lesssim n^{-1/2} \text{ whenever } h \le 1", tune="h")
+    assert "The claim is judged at the best tuning that meets 'h ≤ 1', and not at every one." in result.readings

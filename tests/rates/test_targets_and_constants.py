@@ -9,6 +9,8 @@ from scipy.optimize import minimize_scalar
 from besovicl import check_claim, optimize_rate, sample_complexity
 from besovicl._core.errors import InputError
 from besovicl.formula.printing import format_rate
+from besovicl.rates.complexity import check_size_claim
+from besovicl.rates.request import Request
 
 
 @pytest.mark.parametrize(
@@ -165,3 +167,17 @@ def test_the_order_of_a_sum_is_not_taken_at_a_small_size():
     assert format_rate(result.at(d=10).rate) == "1/sqrt(n)"
     with pytest.raises(InputError, match="needs a large d"):
         result.at(d=1)
+
+
+@pytest.mark.parametrize(
+    ("bound", "claim", "verdict"),
+    [
+        ("h + 1/(n*h) + epsilon - epsilon^2", "Omega(epsilon^(-3))", "inconclusive"),
+        ("h + 1/(n*h) + epsilon - epsilon^2", "epsilon^(-2)", "inconclusive"),
+        ("h + 1/(n*h) + epsilon - epsilon^2", "1/epsilon", "does-not-follow"),
+        ("h + 1/(n*h) + epsilon - epsilon^2", "Omega(1/epsilon)", "loose"),
+    ],
+)
+def test_a_size_for_a_multiple_of_the_target_is_only_necessary(bound, claim, verdict):
+    request = Request(bound, "h", "n", (), (), (), (), (), None)
+    assert check_size_claim(request, target="epsilon", solve_for="n", claim=claim, choice={}, at={}).verdict == verdict

@@ -61,7 +61,8 @@ def _counterexample(course: Course, what: str, reading: Reading | None = None) -
         logs = tuple(min(log.lower, _LARGEST_FLOAT) for log in reading.logs)
         sizes = tuple(map(float, course.log_sizes(reading.reach)))
         where = ", ".join(f"{size:.3g}" for size in sizes)
-        detail += f" Its logarithm is {', '.join(f'{log:.3g}' for log in logs)} at |log {_distance(course)}| = {where}."
+        listed = ", ".join(f"{log:.3g}" if log < _LARGEST_FLOAT else f"over {log:.3g}" for log in logs)
+        detail += f" Its logarithm is {listed} at |log {_distance(course)}| = {where}."
     values = {symbol: value for symbol, value in course.values.items() if symbol != course.leader}
     path = dict(course.path)
     if course.drift:

@@ -10,7 +10,7 @@ from sympy import Expr
 from besovicl._core.errors import InputError
 from besovicl._core.records import Evidence
 from besovicl.checker.certificates.document import written, written_relations
-from besovicl.checker.constants import is_below, meets, sample_points, shown
+from besovicl.checker.constants import is_below, meets, sample_points, shown, with_whole_sizes
 from besovicl.checker.courses import FAINT_STEP, Trend
 from besovicl.checker.witness import kept_drifts, sample_courses
 from besovicl.formula import Relation
@@ -123,8 +123,10 @@ def _failing_point(problem: Problem, low: Expr, high: Expr, *, leading: bool) ->
     leading = leading or _may_be_meant_in_the_end(problem)
     question = question_of(problem)
     mentioned = set().union(*(formula.free_symbols for formula in (*question.formulas, low, high)))
-    for point in sample_points(question, [low, high], leading=leading):
-        if is_below(high, low, point, leading=leading):
+    has_steps = sympy.Tuple(low, high).has(sympy.floor, sympy.ceiling) and not leading
+    for sampled in sample_points(question, [low, high], leading=leading):
+        point = with_whole_sizes(question, sampled) if has_steps else sampled
+        if point is not None and is_below(high, low, point, leading=leading):
             used = {symbol: value for symbol, value in point.items() if symbol in mentioned}
             detail = f"{format_rate(low)} exceeds {format_rate(high)} at {shown(used)}."
             return Counterexample(ByName(used), None, ByName({}), (), (), detail)
@@ -231,7 +233,7 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         name = "At this tuning the bound" if tuning else "The least value of the bound"
         share = format_rate(_ratio(claim, reached.rate, problem))
         detail = f"{name} is {format_rate(reached.rate)}, and the claim is {share} times that."
-        if problem.scales and not _failing_point(problem, low, high, leading=True):
+        if not problem.is_constant(ratio) and not _failing_point(problem, low, high, leading=True):
             detail += " At the very large sizes that were tried, it was not seen to fail by a constant factor."
         return with_verdict(dataclasses.replace(result, counterexample=seen), Verdict.DOES_NOT_FOLLOW, detail)
     if ratio == 1 and claimed.is_strict and not is_leading:

@@ -1,10 +1,11 @@
-"""Keep a refutation only if it stands where a tuned logarithm is below its floor of 1.
+"""Keep a verdict only if it stands where a logarithm is below its floor of 1.
 
 There the argument is of order 1. So the problem is judged again with that as a constraint, and with the logarithm at
-whichever of 0 and 1 favours the claim.
+whichever of 0 and 1 makes the bound smaller.
 """
 
 import dataclasses
+from collections.abc import Iterator
 
 import sympy
 from sympy import Expr
@@ -13,10 +14,12 @@ from besovicl._core.errors import InputError, LimitError
 from besovicl.checker.samples import isolated
 from besovicl.formula import Relation, canonical_name
 from besovicl.formula.printing import format_rate
+from besovicl.rates.judging.lower import judge_lower
 from besovicl.rates.judging.orders import NOT_MET, judge_order, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.context import FLOORED, InfeasibleError
 from besovicl.rates.problem.eventually import holds_in_the_end
+from besovicl.rates.problem.room import CLEAR_OF_ONE
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.referee.judgement import HOLDS, Verdict
 from besovicl.rates.results.claim import ClaimResult
@@ -27,6 +30,9 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
     """The optimum counts log(x/y) as at least 1, and so passes over x = y, where the claim may hold."""
     if result.verdict in HOLDS and any(note.startswith(NOT_MET) for note in result.notes):
         return _with_all_parameters(problem, result)
+    if result.verdict in HOLDS:
+        log = next(_logs_that_may_undo(problem, claimed, result), None)
+        return result if log is None else _withdrawn_where(result, f"fail where {format_rate(log)} is near 0")
     if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
         return result
     sides = (side for limit in problem.subject_to for side in (limit.left, limit.right))
@@ -39,11 +45,28 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
         is_floored = f"{format_rate(log)} {FLOORED}" in result.notes
         # A constraint such as N/log(N) >= n keeps N large only by the floor, and then gets no note.
         is_floored = is_floored or (not problem.bound.has(log) and not log.has(sympy.Add))
-        if log.has(*free) and is_floored and not _fails_near_zero(problem, claimed, log):
-            return _withdrawn_where(result, f"{format_rate(log)} is near 0")
+        if log.has(*free) and is_floored and not _fails(_near_zero(problem, log), claimed):
+            return _withdrawn_where(result, f"hold where {format_rate(log)} is near 0")
         if not _fails_below_zero(problem, claimed, log):
-            return _withdrawn_where(result, f"{format_rate(log)} is negative")
+            return _withdrawn_where(result, f"hold where {format_rate(log)} is negative")
     return result
+
+
+def _logs_that_may_undo(problem: Problem, claimed: Claimed, result: ClaimResult) -> Iterator[Expr]:
+    """Near 0, a logarithm that divides may break an upper claim, and a tuned one may beat a lower claim."""
+    divisors = {power.base for power in problem.bound.atoms(sympy.Pow) if power.exp.is_negative}
+    free = [symbol for symbol in problem.tune if symbol not in claimed.tuning]
+    for log in sorted(problem.bound.atoms(sympy.log), key=str):
+        if f"{format_rate(log)} {FLOORED}" not in result.notes or claimed.expression.has(log):
+            continue
+        if log.has(*problem.tune):
+            is_at_stake = (claimed.is_lower or claimed.is_two_sided) and log.has(*free)
+            if is_at_stake and not _is_kept_from_zero(problem, log) and _is_beaten_near_zero(problem, claimed, log):
+                yield log
+        elif log in divisors and not claimed.is_lower:
+            ratios = (log.args[0], 1 / log.args[0])
+            if not any(holds_in_the_end(problem, Relation(CLEAR_OF_ONE, "<=", ratio)) for ratio in ratios):
+                yield log
 
 
 def _with_all_parameters(problem: Problem, result: ClaimResult) -> ClaimResult:
@@ -56,8 +79,8 @@ def _with_all_parameters(problem: Problem, result: ClaimResult) -> ClaimResult:
     return result
 
 
-def _withdrawn_where(result: ClaimResult, place: str) -> ClaimResult:
-    advice = f"The claim may hold where {place}. Rule that out by a constraint."
+def _withdrawn_where(result: ClaimResult, outcome: str) -> ClaimResult:
+    advice = f"The claim may {outcome}. Rule that out by a constraint."
     return withdrawn(result, f"{advice} If the logarithm counts as at least 1: {result.detail}")
 
 
@@ -88,11 +111,19 @@ def _loosened(limit: Relation, log: Expr) -> list[Relation]:
     return [] if left == 0 or limit.right.has(log) else [Relation(left, "<~", limit.right)]
 
 
-def _fails_near_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:
+def _near_zero(problem: Problem, log: Expr) -> Problem:
     limits = [item for limit in problem.subject_to for item in _loosened(limit, log)]
     near_one = Relation(log.args[0], "~", sympy.S.One)
-    near = dataclasses.replace(problem, bound=_at_least(problem.bound, log), subject_to=(*limits, near_one))
-    return _fails(near, claimed)
+    return dataclasses.replace(problem, bound=_at_least(problem.bound, log), subject_to=(*limits, near_one))
+
+
+def _is_beaten_near_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:
+    try:
+        return judge_lower(_near_zero(problem, log), claimed.expression, claimed.tuning).verdict not in HOLDS
+    except LimitError:
+        raise
+    except InputError as error:
+        return not isinstance(error, InfeasibleError)
 
 
 def _fails_below_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:

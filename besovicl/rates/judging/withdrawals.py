@@ -10,13 +10,15 @@ from besovicl._core.errors import InputError
 from besovicl.formula import Relation, canonical_name, leads
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.optimum import PROVISO
-from besovicl.rates.judging.constants import IN_THE_END
+from besovicl.rates.judging.constants import IN_THE_END, differing_powers
 from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.records import Constants
 from besovicl.rates.referee.judgement import HOLDS, Verdict
 from besovicl.rates.results.claim import ClaimResult
+
+_THRESHOLD = re.compile(r"^(?:for|if|when|whenever|provided)\b.*[≥>] ?[0-9]+(?:\^[0-9]+)?$")
 
 
 def _without_supposed_growth(problem: Problem, result: ClaimResult) -> ClaimResult:
@@ -71,7 +73,8 @@ def _for_every_size(problem: Problem, result: ClaimResult) -> ClaimResult:
 def _is_for_every_size(problem: Problem, remark: str) -> bool:
     words = set(re.findall(r"\w+", remark))
     is_named = any(symbol.name in words for symbol in problem.scales)
-    return is_named and bool(leads.QUANTIFIER.search(remark)) and not IN_THE_END.search(remark)
+    has_range = leads.QUANTIFIER.search(remark) or _THRESHOLD.search(remark)
+    return is_named and bool(has_range) and not IN_THE_END.search(remark)
 
 
 def _for_a_limited_constant(problem: Problem, result: ClaimResult) -> ClaimResult:
@@ -121,11 +124,33 @@ def _clear_of_the_limits(problem: Problem, claimed: Claimed, result: ClaimResult
     return result
 
 
+def _despite_unread_words(problem: Problem, result: ClaimResult) -> ClaimResult:
+    """Words such as 'approximately' may excuse a claim that fails only with its constant."""
+    unread = problem.vocabulary()._found.unread
+    if not unread or result.counterexample is None or result.counterexample.base is not None:
+        return result
+    return withdrawn(
+        result, f"The words '{unread[0]}' are not read, and may excuse this. Without them: {result.detail}"
+    )
+
+
+def _for_a_universal_constant(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """An order hides factors in the parameters, which 'for a universal constant C' does not allow."""
+    if not problem.vocabulary()._found.is_uniform or result.verdict not in HOLDS or problem.bound in problem.tune:
+        return result
+    if result.constants is Constants.IGNORED and (differing := differing_powers(problem, claimed.expression)):
+        detail = f"The text may keep the constant free of the parameters. {differing} Otherwise: {result.detail}"
+        return withdrawn(result, detail)
+    return result
+
+
 def as_stated(problem: Problem, claimed: Claimed, result: ClaimResult, *, exact: bool) -> ClaimResult:
     """The verdict, unless the text says more than was judged."""
     result = _without_supposed_growth(problem, result)
     result = _for_the_whole_range(problem, claimed, result)
     result = _clear_of_the_limits(problem, claimed, result)
+    result = _despite_unread_words(problem, result)
+    result = _for_a_universal_constant(problem, claimed, result)
     result = _to_first_order(problem, claimed, result)
     result = _for_every_size(problem, result) if exact and claimed.is_exact else result
     return _for_a_limited_constant(problem, result) if exact else result

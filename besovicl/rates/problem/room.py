@@ -22,7 +22,7 @@ from besovicl.rates.problem.sums import at_most
 from besovicl.rates.problem.taylor import tends_to_zero
 from besovicl.rates.problem.translate import Translator, outside_class
 
-_CLEAR_OF_ONE = sympy.Rational(101, 100)
+CLEAR_OF_ONE = sympy.Rational(101, 100)
 
 
 def hidden_limits(translator: Translator, constraints: Mapping[Relation, Expr]) -> dict[Relation, Expr]:
@@ -78,7 +78,7 @@ def _check_exponent_has_room(translator: Translator, symbol: Expr, stop: Stop) -
     for log in sorted(stop.value.atoms(sympy.log), key=str):
         tied = [fact for fact in problem.assume if len(fact.symbols & log.free_symbols & problem.variables) > 1]
         ratios = (log.args[0], 1 / log.args[0])
-        if tied and not any(at_most(translator, _CLEAR_OF_ONE, ratio) for ratio in ratios):
+        if tied and not any(at_most(translator, CLEAR_OF_ONE, ratio) for ratio in ratios):
             reason = f"it is the room for {symbol}, and may tend to 0. Keep it away, as 2*m <= n does for log(n/m)"
             raise outside_class(log, reason)
 
