@@ -17,7 +17,11 @@ class Findings:
     remarked: set[str] = field(default_factory=set)
     """The names in remarks that were left out."""
     unread: list[str] = field(default_factory=list)
-    """Left-out words that may weaken the statement."""
+    """Left-out words that may excuse a failure by a constant."""
+    excuses: list[str] = field(default_factory=list)
+    """Words under which a claim may hold although the formulas refute it."""
+    obstacles: list[str] = field(default_factory=list)
+    """Words under which a claim may fail although it follows from the formulas."""
     is_uniform: bool = False
     """Whether a remark may deny that a constant depends on the parameters."""
     ranges: dict[str, Relation] = field(default_factory=dict)

@@ -13,6 +13,7 @@ from besovicl.formula import labels, marks, prose, spans
 from besovicl.formula.chains import Chain, split_chains
 from besovicl.formula.conditions import is_condition
 from besovicl.formula.ends import claim_of, is_label
+from besovicl.formula.hedges import note_hedges
 from besovicl.formula.links import (
     DIRECTIONS,
     EQUALITIES,
@@ -287,6 +288,7 @@ def read_pasted(text: object, vocabulary: Vocabulary) -> Pasted:
             message = f"{shown} follows a gap or a line break with no sign, and is read as a factor."
             vocabulary.readings.append(Reading("product", shown, message))
     choice, relations = tuning_and_conditions(beside, bound, vocabulary)
+    note_hedges(main, others, vocabulary)
     is_rate = claim and not whole_name(claim) and not tuned_in(claim, vocabulary)
     if claim and is_rate and not choice and not any(_TUNING.search(side.text) for side in main.sides[index:]):
         check_is_not_for_every_tuning([*others, *on_signs], claim, vocabulary)

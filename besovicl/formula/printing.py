@@ -14,6 +14,16 @@ from besovicl.formula.spelling import latex_of_name
 
 _SIMPLE_RATIO = 3
 _READS_BACK = re.compile(rf"(?:[A-Za-z]|{'|'.join(sorted(GREEK))})[0-9]*(?:_[A-Za-z0-9]+)*")
+# A power after 𝔼|X|, Var(X)^2 or ∇f would be read as one of the operand.
+_OPERATOR = re.compile(r"[𝔼𝐄𝕍∇∂]|(?:E|Var|var|Cov|cov|sup|inf|max|min|tr|Tr|det|log)(?![A-Za-z])")
+_CLOSED = re.compile(r".*[])}|‖⟩⌉⌋](?:_(?:.|\{[^{}]*\}))?")
+
+
+def _is_closed(symbol: Expr) -> bool:
+    """Whether a power may follow a symbol without brackets. The name of an opaque part is a formula."""
+    name = symbol.name.strip()
+    is_plain = name.isidentifier() and name.isascii()
+    return is_plain or (not _OPERATOR.match(name) and (name.isidentifier() or bool(_CLOSED.fullmatch(name))))
 
 
 def _is_negative(exponent: Expr) -> bool:
@@ -111,6 +121,8 @@ class _Plain(StrPrinter):  # type: ignore[misc]
             return self._product([expression])
         if expression.exp == sympy.S.Half:
             return f"sqrt({self._print(expression.base)})"
+        if expression.base.is_Symbol and not self.quoted and not _is_closed(expression.base):
+            return f"({self._print(expression.base)})^{self._wrapped(expression.exp)}"
         return f"{self._wrapped(expression.base)}^{self._wrapped(expression.exp)}"
 
     def _print_Exp1(self, _: Expr) -> str:
@@ -190,7 +202,7 @@ class _Latex(LatexPrinter):  # type: ignore[misc]
             return self._product([expression])
         if exponent == sympy.S.Half:
             return rf"\sqrt{{{self._print(base)}}}"
-        bare = base.is_Symbol or (base.is_Integer and base > 0)
+        bare = (base.is_Symbol and _is_closed(base)) or (base.is_Integer and base > 0)
         return (self._print(base) if bare else rf"\left({self._print(base)}\right)") + f"^{{{self._print(exponent)}}}"
 
     def _print_log(self, expression: Expr, exp: Any = None) -> str:

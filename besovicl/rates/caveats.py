@@ -15,9 +15,7 @@ CAVEATS = {
 
 
 def caveats_of(result: RateResult) -> list[str]:
-    problem = result._problem
-    has_estimate = problem.from_above and any("<" in item.sign for item in problem.vocabulary().definitions)
-    is_larger = result.upper_bound_only or has_estimate
+    is_larger = result.upper_bound_only or result._problem.has_upper_definition
     return ["up_to_logs"] * result.up_to_logs + ["upper_bound_only"] * is_larger
 
 

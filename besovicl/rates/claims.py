@@ -15,7 +15,7 @@ from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging import withdrawals
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
 from besovicl.rates.judging.floors import without_floors
-from besovicl.rates.judging.lower import judge_both_sides, judge_lower
+from besovicl.rates.judging.lower import judge_in_order
 from besovicl.rates.judging.orders import judge_order, unjudged, with_other_cases_open, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.judging.values import with_allowed_values
@@ -49,23 +49,16 @@ def _excess_note(problem: Problem, claimed: Claimed, rate: Expr) -> str | None:
     return opening
 
 
-def _in_order(problem: Problem, claimed: Claimed) -> ClaimResult:
-    if claimed.is_two_sided:
-        return judge_both_sides(problem, claimed.expression, claimed.tuning)
-    judge = judge_lower if claimed.is_lower else judge_order
-    return judge(problem, claimed.expression, claimed.tuning)
-
-
 def _with_hidden_logs(problem: Problem, claimed: Claimed) -> ClaimResult:
     """Where the bound has an Õ, a claim follows only if it does whatever powers of the logarithms that hides."""
-    result = _in_order(problem, claimed)
+    result = judge_in_order(problem, claimed)
     logs = Polylog(*problem.grow, *(1 / symbol for symbol in problem.shrink))
     has_tilde = any(reading.kind == "soft" and reading.text == "Õ" for reading in problem.readings)
     if not has_tilde or logs in sympy.Mul.make_args(claimed.expression):
         return result
     if result.verdict is Verdict.DOES_NOT_FOLLOW and (claimed.is_lower or claimed.is_two_sided):
         opened = dataclasses.replace(claimed, expression=claimed.expression * logs)
-        if _in_order(problem, opened).verdict is not Verdict.DOES_NOT_FOLLOW:
+        if judge_in_order(problem, opened).verdict is not Verdict.DOES_NOT_FOLLOW:
             detail = "The claim depends on the logarithms that the bound hides."
             return withdrawn(result, detail)
     if result.verdict not in HOLDS:

@@ -55,6 +55,19 @@ def _with_stated_tuning(problem: Problem) -> Problem:
     )
 
 
+def _past_its_shifts(problem: Problem) -> Problem:
+    """The size of 1/(n - 2) is meant to be at least 3."""
+    size = problem.tune[0]
+    divisors = (power.base for power in problem.bound.atoms(sympy.Pow) if power.exp.is_negative)
+    shifts = [size - base for base in divisors if (size - base).is_Rational and size - base > 0]
+    if not shifts:
+        return problem
+    least = sympy.floor(max(shifts)) + 1
+    note = f"{size} is taken to be at least {least}, so that the bound divides by nothing that is 0 or negative."
+    limits = (*problem.subject_to, Relation(least, "<=", size))
+    return dataclasses.replace(problem, subject_to=limits, notes=(*problem.notes, note))
+
+
 def inverted(request: Request, target: object, solve_for: object) -> Problem:
     """The problem whose bound is the variable solved for, and whose last constraint is bound <= target."""
     macros = Macros.from_preamble(request.macros)
@@ -97,6 +110,7 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
         return inverted(dataclasses.replace(request, shrink=[*listed(request.shrink), *found]), target, solve_for)
     assume = tuple(fact for fact in problem.assume if fact not in is_idle)
     problem = _with_stated_tuning(dataclasses.replace(problem, shrink=tuple(shrink), assume=assume))
+    problem = _past_its_shifts(problem)
     hides_factor = "~" in problem.claim_sign and target is None
     if not hides_factor:
         problem, accuracy = without_main_term(problem, wanted)

@@ -98,6 +98,8 @@ def answer_at(problem: Problem, exact: bool, refusal: InputError | None, values:
     result = _with_excess(narrowed, least(narrowed, exact=exact, refusal=refusal))
     if problem.soft:
         result = _noted(result, UP_TO_LOGS)
+    if problem.has_upper_definition:
+        result = _noted(result, "A definition with ≤ was put in, so the bound as typed may have a smaller order.")
     if problem.claim is not None:
         advice = "If it is a rate, give it as the claim. If it is an accuracy, use --solve-for (sample_complexity)."
         result = _noted(result, f"The chain ends in {problem.claim}, which was not judged. {advice}")

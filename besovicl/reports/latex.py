@@ -14,6 +14,7 @@ MATHS_SIGNS = (
     | {"Ψ": "Psi", "Ω": "Omega", "µ": "mu", "ℓ": "ell", "≤": "leq", "≥": "geq", "≲": "lesssim", "≳": "gtrsim"}
     | {"≍": "asymp", "≈": "approx", "≠": "neq", "±": "pm", "×": "times", "·": "cdot", "∞": "infty", "√": "surd"}
     | {"‖": "|", "⪯": "preceq", "→": "to", "∈": "in", "†": "dagger", "∫": "int"}
+    | {"∑": "sum", "∏": "prod", "∇": "nabla", "∂": "partial", "⟨": "langle", "⟩": "rangle", "≪": "ll", "≫": "gg"}
 )
 _TEXT = (
     {char: "\\" + char for char in "#$%&_{}"}
@@ -29,10 +30,14 @@ _TEXT = (
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )
+_FONTS = {"DOUBLE-STRUCK": "mathbb", "SCRIPT": "mathcal"}
 _LONG_WORD = re.compile(r"\S{24,}")
 
 
 def _letter(cluster: str) -> str:
+    plain, alphabet = unicodedata.normalize("NFKC", cluster), set(unicodedata.name(cluster[0], "").split())
+    if re.fullmatch("[A-Z]", plain) and (fonts := [_FONTS[word] for word in alphabet & _FONTS.keys()]):
+        return rf"\ensuremath{{\{fonts[0]}{{{plain}}}}}"
     base, *marks = list(cluster if cluster in _TEXT else unicodedata.normalize("NFD", cluster))
     if not (base in _TEXT or " " <= base <= "~") or not all(mark in _ACCENTS for mark in marks):
         return "".join(f"{{[}}U+{ord(char):04X}{{]}}" for char in cluster)

@@ -47,7 +47,7 @@ def test_a_floor_in_a_relation_is_stated():
 
 
 def test_a_pole_at_the_edge_of_the_sizes_is_not_blamed_on_the_input():
-    with pytest.raises(InputError, match="none was proved to attain"):
+    with pytest.raises(InputError, match="no tuning was proved to attain"):
         sample_complexity("exp(2/log(n)) - 1")
 
 
@@ -205,9 +205,23 @@ def test_no_rate_passes_over_a_constant_tuning_that_a_vanishing_logarithm_allows
     [
         ("1/log(T/n)", {"grow": "n,T", "assume": "T >= n + 1", "claim": "1"}, "inconclusive"),
         ("1/log(T/n)", {"grow": "n,T", "assume": "T >= 2*n", "claim": "1"}, "loose"),
+        ("1/(1 + T*log(n/d))", {"grow": "n,d,T", "assume": "d <= n", "claim": "1/T"}, "inconclusive"),
+        ("log(e*n/d)", {"grow": "n,d", "assume": "d <= n", "claim": "log(n/d)"}, "inconclusive"),
+        ("log(n/d)", {"grow": "n,d", "assume": "d <= n", "claim": "Omega(1)"}, "inconclusive"),
+        ("m", {"grow": "n,d,m,T", "assume": ["d < n", "m*log(n/d) <= T"], "claim": "T"}, "inconclusive"),
+        ("h + log(n/d)/h", {"tune": "h", "grow": "n,d", "assume": "d <= n", "claim": "sqrt(log(n/d))"}, "optimal"),
         ("1/log(N) + n*log(N)", {"tune": "N", "claim": "Omega(n)"}, "inconclusive"),
         ("N^(-2) + N*log(N)/n", {"tune": "N", "claim": "Omega((log(n)/n)^(2/3))"}, "optimal"),
     ],
 )
 def test_a_claim_holds_with_true_logarithms(bound, options, verdict):
     assert check_claim(bound, **options).verdict == verdict
+
+
+def test_facts_between_logarithms_do_not_argue_in_a_circle():
+    result = optimize_rate("1/m", grow="n,m", assume=["m <= n", "log(m) >= sqrt(log(n))"])
+    assert format_rate(result.rate) == "1/m"
+
+
+def test_a_claim_that_is_zero_in_one_case_is_not_judged_there():
+    assert "The claim is 0" in check_claim("1/n", claim="a/n", assume="a >= 0").detail

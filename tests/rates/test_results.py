@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import parse_bound
-from besovicl.rates import format_rate, latex_rate, optimize_rate
+from besovicl.rates import format_rate, latex_rate, optimize_rate, sample_complexity
 from tests.rates.checks import same
 
 TWO_SIZES = "N^(-2*alpha/d) + N*log(N)/n + N^2*log(N)/T"
@@ -216,3 +216,33 @@ def test_common_factors_need_no_assumption(bound, options, rate):
 def test_a_negative_factor_is_named():
     refusals = [case.refusal or "" for case in optimize_rate("1/N + N/(n*(1 - gamma))", tune="N").cases]
     assert any("negative for these parameters" in refusal for refusal in refusals)
+
+
+@pytest.mark.parametrize(
+    ("part", "text", "latex"),
+    [
+        (r"\mathbb E|X|", "(𝔼|X|)^2", r"\left(\mathbb{E}|X|\right)^{2}"),
+        (r"\mathbb E(X-\mu)", "(𝔼(X-μ))^2", r"\left(\mathbb{E}(X-\mu)\right)^{2}"),
+        (r"\|x\|_1", "‖x‖_1^2", r"\|x\|_1^{2}"),
+    ],
+)
+def test_a_power_of_an_expectation_keeps_its_brackets(part, text, latex):
+    result = optimize_rate(rf"({part})^2/n", exact=True)
+    assert format_rate(result.rate) == f"{text}/n"
+    assert latex_rate(result.rate, result.notation) == rf"\frac{{{latex}}}{{n}}"
+
+
+def test_a_size_that_misses_the_target_is_not_said_to_meet_it():
+    warnings = sample_complexity("1/n + n*epsilon^3 <= epsilon", at={"epsilon": 0.5}).numerical.warnings
+    assert any(warning.startswith("No tuning was found") for warning in warnings)
+    assert not any("meets the target" in warning for warning in warnings)
+
+
+@pytest.mark.parametrize(("tie", "is_noted"), [("1/n", True), ("n^2", False)])
+def test_a_tie_that_turns_a_variable_round_is_noted(tie, is_noted):
+    notes = optimize_rate("1/n + 1/T", grow="n,T", at={"T": tie}).notes
+    assert any("opposite way" in note for note in notes) == is_noted
+
+
+def test_a_rate_says_that_a_definition_made_its_bound_larger():
+    assert any("smaller order" in note for note in optimize_rate("B/n", define="B <= 1").notes)

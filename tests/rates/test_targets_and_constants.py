@@ -181,3 +181,9 @@ def test_the_order_of_a_sum_is_not_taken_at_a_small_size():
 def test_a_size_for_a_multiple_of_the_target_is_only_necessary(bound, claim, verdict):
     request = Request(bound, "h", "n", (), (), (), (), (), None)
     assert check_size_claim(request, target="epsilon", solve_for="n", claim=claim, choice={}, at={}).verdict == verdict
+
+
+def test_a_size_is_taken_past_a_shift_that_divides():
+    result = sample_complexity("1/(n - 50) <= epsilon", at={"epsilon": 0.1})
+    assert format_rate(result.rate) == "1/epsilon"
+    assert result.numerical.value == pytest.approx(60)

@@ -32,7 +32,7 @@ def test_a_range_that_would_be_too_wide_is_left_out(bound, tune, limit):
 
 
 def test_a_minimum_with_no_value_at_a_candidate_is_no_crash():
-    with pytest.raises(InputError, match="none was proved"):
+    with pytest.raises(InputError, match="no tuning was proved"):
         sample_complexity("min(2/log(n), 3/log(n))", target="epsilon")
 
 

@@ -1,7 +1,7 @@
 """Keep a verdict only if it stands where a logarithm is below its floor of 1.
 
-There the argument is of order 1. So the problem is judged again with that as a constraint, and with the logarithm at
-whichever of 0 and 1 makes the bound smaller.
+There the argument is of order 1. So the problem is judged again with that as a relation. A tuned logarithm is put at
+whichever of 0 and 1 makes the bound smaller, and any other becomes a variable that may tend to 0.
 """
 
 import dataclasses
@@ -12,9 +12,9 @@ from sympy import Expr
 
 from besovicl._core.errors import InputError, LimitError
 from besovicl.checker.samples import isolated
-from besovicl.formula import Relation, canonical_name
+from besovicl.formula import Relation, canonical_name, replace
 from besovicl.formula.printing import format_rate
-from besovicl.rates.judging.lower import judge_lower
+from besovicl.rates.judging.lower import judge_in_order
 from besovicl.rates.judging.orders import NOT_MET, judge_order, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.context import FLOORED, InfeasibleError
@@ -53,20 +53,37 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
 
 
 def _logs_that_may_undo(problem: Problem, claimed: Claimed, result: ClaimResult) -> Iterator[Expr]:
-    """Near 0, a logarithm that divides may break an upper claim, and a tuned one may beat a lower claim."""
-    divisors = {power.base for power in problem.bound.atoms(sympy.Pow) if power.exp.is_negative}
+    """Near 0, a logarithm of the asymptotic variables may break any claim, and a tuned one may beat a lower claim."""
     free = [symbol for symbol in problem.tune if symbol not in claimed.tuning]
-    for log in sorted(problem.bound.atoms(sympy.log), key=str):
-        if f"{format_rate(log)} {FLOORED}" not in result.notes or claimed.expression.has(log):
+    typed = sympy.Tuple(problem.formulas, claimed.expression, *claimed.tuning.values())
+    for log in sorted(typed.atoms(sympy.log), key=str):
+        if f"{format_rate(log)} {FLOORED}" not in result.notes:
             continue
-        if log.has(*problem.tune):
-            is_at_stake = (claimed.is_lower or claimed.is_two_sided) and log.has(*free)
-            if is_at_stake and not _is_kept_from_zero(problem, log) and _is_beaten_near_zero(problem, claimed, log):
+        if not log.has(*problem.tune):
+            if not _is_clear_of_zero(problem, log) and not _holds(*_with_a_small_log(problem, claimed, log)):
                 yield log
-        elif log in divisors and not claimed.is_lower:
-            ratios = (log.args[0], 1 / log.args[0])
-            if not any(holds_in_the_end(problem, Relation(CLEAR_OF_ONE, "<=", ratio)) for ratio in ratios):
+        elif (claimed.is_lower or claimed.is_two_sided) and log.has(*free) and not _is_kept_from_zero(problem, log):
+            lower_half = dataclasses.replace(claimed, is_lower=True, is_two_sided=False)
+            if not _holds(_near_zero(problem, log), lower_half):
                 yield log
+
+
+def _is_clear_of_zero(problem: Problem, log: Expr) -> bool:
+    ratios = (log.args[0], 1 / log.args[0])
+    return any(holds_in_the_end(problem, Relation(CLEAR_OF_ONE, "<=", ratio)) for ratio in ratios)
+
+
+def _with_a_small_log(problem: Problem, claimed: Claimed, log: Expr) -> tuple[Problem, Claimed]:
+    """The question where the argument is of order 1, and the logarithm is a variable that may tend to 0."""
+    small = sympy.Symbol(f"`{format_rate(log)}`", positive=True)
+    values = {log: small}
+    near = problem.substituted(values)
+    near_one = Relation(log.args[0], "~", sympy.S.One)
+    near = dataclasses.replace(near, shrink=(*near.shrink, small), assume=(*near.assume, near_one))
+    tuning = {symbol: replace(value, values) for symbol, value in claimed.tuning.items()}
+    claim = replace(claimed.expression, values)
+    is_a_size = problem.bound in problem.tune  # That is at least 1 without saying.
+    return near, dataclasses.replace(claimed, expression=claim + 1 if is_a_size else claim, tuning=tuning)
 
 
 def _with_all_parameters(problem: Problem, result: ClaimResult) -> ClaimResult:
@@ -80,7 +97,7 @@ def _with_all_parameters(problem: Problem, result: ClaimResult) -> ClaimResult:
 
 
 def _withdrawn_where(result: ClaimResult, outcome: str) -> ClaimResult:
-    advice = f"The claim may {outcome}. Rule that out by a constraint."
+    advice = f"The claim may {outcome}. Rule that out by a relation, as 2*d <= n does for log(n/d)."
     return withdrawn(result, f"{advice} If the logarithm counts as at least 1: {result.detail}")
 
 
@@ -117,13 +134,13 @@ def _near_zero(problem: Problem, log: Expr) -> Problem:
     return dataclasses.replace(problem, bound=_at_least(problem.bound, log), subject_to=(*limits, near_one))
 
 
-def _is_beaten_near_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:
+def _holds(problem: Problem, claimed: Claimed) -> bool:
     try:
-        return judge_lower(_near_zero(problem, log), claimed.expression, claimed.tuning).verdict not in HOLDS
+        return judge_in_order(problem, claimed).verdict in HOLDS
     except LimitError:
         raise
     except InputError as error:
-        return not isinstance(error, InfeasibleError)
+        return isinstance(error, InfeasibleError)
 
 
 def _fails_below_zero(problem: Problem, claimed: Claimed, log: Expr) -> bool:

@@ -10,6 +10,7 @@ from besovicl.formula.printing import format_rate
 from besovicl.rates.describe.cases import solve_all
 from besovicl.rates.judging.confirmation import stretched
 from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
+from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.referee.judgement import Verdict
@@ -65,6 +66,14 @@ def judge_both_sides(problem: Problem, claim: Expr, tuning: Choice) -> ClaimResu
         detail = "The claim holds as an upper bound. As an exact order it was neither proved nor refuted."
         return with_verdict(upper, lower.verdict, detail)
     return upper
+
+
+def judge_in_order(problem: Problem, claimed: Claimed) -> ClaimResult:
+    """Judge the order of a claim, on whichever sides it has."""
+    if claimed.is_two_sided:
+        return judge_both_sides(problem, claimed.expression, claimed.tuning)
+    judge = judge_lower if claimed.is_lower else judge_order
+    return judge(problem, claimed.expression, claimed.tuning)
 
 
 def _open(upper: ClaimResult) -> ClaimResult:

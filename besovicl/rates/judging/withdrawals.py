@@ -124,14 +124,20 @@ def _clear_of_the_limits(problem: Problem, claimed: Claimed, result: ClaimResult
     return result
 
 
-def _despite_unread_words(problem: Problem, result: ClaimResult) -> ClaimResult:
-    """Words such as 'approximately' may excuse a claim that fails only with its constant."""
-    unread = problem.vocabulary()._found.unread
-    if not unread or result.counterexample is None or result.counterexample.base is not None:
+def _despite_unread_words(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
+    """'for fixed n' may excuse any failure, and 'approximately' one by a constant. 'for odd k' may spoil a proof."""
+    found = problem.vocabulary()._found
+    if result.verdict in HOLDS:
+        words = found.obstacles
+    elif result.verdict is Verdict.DOES_NOT_FOLLOW:
+        is_by_a_constant = result.counterexample is not None and result.counterexample.base is None
+        needs_the_best_tuning = claimed.is_lower or claimed.is_two_sided
+        words = found.excuses + found.unread * is_by_a_constant + found.obstacles * needs_the_best_tuning
+    else:
+        words = []
+    if not words:
         return result
-    return withdrawn(
-        result, f"The words '{unread[0]}' are not read, and may excuse this. Without them: {result.detail}"
-    )
+    return withdrawn(result, f"'{words[0]}' is not read, and may change the verdict. Without it: {result.detail}")
 
 
 def _for_a_universal_constant(problem: Problem, claimed: Claimed, result: ClaimResult) -> ClaimResult:
@@ -149,7 +155,7 @@ def as_stated(problem: Problem, claimed: Claimed, result: ClaimResult, *, exact:
     result = _without_supposed_growth(problem, result)
     result = _for_the_whole_range(problem, claimed, result)
     result = _clear_of_the_limits(problem, claimed, result)
-    result = _despite_unread_words(problem, result)
+    result = _despite_unread_words(problem, claimed, result)
     result = _for_a_universal_constant(problem, claimed, result)
     result = _to_first_order(problem, claimed, result)
     result = _for_every_size(problem, result) if exact and claimed.is_exact else result

@@ -76,7 +76,8 @@ def negligible(domain: Comparisons, atom: Atom, large: Atoms, seen: Atoms = froz
 def _far_below(domain: Comparisons, small: Monomial, large: Monomial) -> bool:
     """Whether for every c > 0, small <= c large + a constant."""
     ratio = small / large
-    if len(ratio.scales | small.scales) == 1 and bounded_by_size(domain, ratio):
+    # Facts add nothing in one variable, and may lead back to this question.
+    if len(ratio.scales | small.scales) == 1 and bounded_by_size(domain.unrestricted(), ratio):
         # In one variable, a bounded monomial with a falling factor tends to 0.
         return any(domain.signs(ratio, atom) == NEGATIVE for atom in ratio)
     return domain.bounded(small * ratio)  # Then small ≲ sqrt(large).

@@ -79,6 +79,12 @@ class Problem:
         tuned = {canonical_name(symbol.name) for symbol in self.tune}
         return [shown for shown, names in grids.items() if not names.isdisjoint(tuned)]
 
+    @property
+    def has_upper_definition(self) -> bool:
+        """Whether a definition with ≤ may have made the bound larger than it was typed."""
+        definitions = self.language.definitions if self.language else []
+        return self.from_above and any("<" in item.sign for item in definitions)
+
     @cached_property
     def scales(self) -> tuple[Expr, ...]:
         return self.grow + self.shrink

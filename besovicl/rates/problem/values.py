@@ -63,6 +63,16 @@ def _check_no_range_is_empty(problem: Problem, given: Mapping[Expr, Expr]) -> No
             raise InputError(f"At these values the range of {part} is empty. Write them into the formula.")
 
 
+def _turned_round(problem: Problem, tied: Mapping[Expr, Expr]) -> list[str]:
+    """A note on each tie that takes a variable the other way, as T = 1/n does."""
+    ends = dict.fromkeys(problem.grow, sympy.oo) | dict.fromkeys(problem.shrink, sympy.S.Zero)
+    return [
+        f"Along {symbol} = {format_rate(value)}, {symbol} goes the opposite way to the one that was declared."
+        for symbol, value in tied.items()
+        if symbol in ends and {ends[symbol], value.xreplace(ends)} in ({0, sympy.oo}, {0, sympy.zoo})
+    ]
+
+
 def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem, dict[Expr, Expr], dict[Expr, Expr]]:
     """The problem with values put in; those values; and the sizes, if every asymptotic variable is given one."""
     require_instance("at", values, Mapping, "{'alpha': 1}")
@@ -93,6 +103,7 @@ def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem
         if value.free_symbols & tied.keys():
             raise InputError(f"Give {symbol} in terms of symbols that are not themselves being set.")
     narrowed = problem.substituted(tied)
+    narrowed = dataclasses.replace(narrowed, notes=(*narrowed.notes, *_turned_round(problem, tied)))
     if set(narrowed.scales) - sizes.keys():  # Some variable still varies, so the others are now constants.
         return narrowed.substituted(sizes), {key: replace(value, sizes) for key, value in given.items()}, {}
     return narrowed, tied, sizes

@@ -212,6 +212,8 @@ def _judge_rate(solution: Solution, claim: ClaimedOrder) -> Judgement:
         )
     if follows:
         return Judgement(Verdict.INCONCLUSIVE, "The claim follows, but was not shown to be either optimal or loose.")
+    if factor == 0:
+        return Judgement(Verdict.INCONCLUSIVE, "The claim is 0 here, which has no order to compare.")
     if in_constants:
         detail = f"The claim lacks a factor of {format_rate(1 / factor)}."
         return Judgement(Verdict.DOES_NOT_FOLLOW, detail, lacking=1 / factor)

@@ -242,7 +242,7 @@ def _lasting_size(plain: _Search, start: Any, best: Any) -> tuple[Any, list[str]
         return best, [f"The bound is not positive at this {size}, so a larger one may be needed."] * bool(is_negative)
     logs = np.linspace(best[0], max(best[0], start[0]) + _BEYOND, _SCANNED)[None, :]
     missed = logs[0][plain.value_of(reached.left, logs) > plain.value_of(reached.right, logs) * (1 + 2 * _SLACK)]
-    if not missed.size:
+    if not missed.size or plain.broken(best):
         return best, []
     early = f"{size} = {plain.named(best)[size.name]:.6g} meets the target, but some larger {size} miss it."
     later = plain.within([Relation(sympy.exp(sympy.Float(missed[-1]), evaluate=False), "<=", size)])

@@ -226,7 +226,9 @@ def _solve_model(model: Model, requires: tuple[Consequence, ...]) -> Solution:
     least = format_rate(rate_expression(domain, forms.simplified(domain, forms.without_constants(best))))
     if model.problem.keep:
         least += f" (up to factors in {_kept_names(model)})"
-    raise UncertifiedError(f"No tuning does better than {least}, but none was proved to attain that. {advice}")
+    raise UncertifiedError(
+        f"The optimum is at least {least} and may be larger, since no tuning was proved to attain that. {advice}"
+    )
 
 
 def _with_unread_constants(model: Model) -> list[Expr]:
