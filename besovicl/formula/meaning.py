@@ -222,6 +222,8 @@ class Interpreter:
         key = canonical_name(name)
         if key in self.indices:
             return self.index_symbol(key)
+        if key.removesuffix("_sup0") in self.indices:  # On an index, a raised 0 is a power and no first iterate.
+            return sympy.S.One
         named = [(item.name, item) for item in self.vocabulary.definitions if item not in self.defining]
         # Of two definitions of a letter, the one in its own font applies.
         named.sort(key=lambda item: item[0] is not None and _font(item[0]) == self.vocabulary.fonts.get(key, ""))

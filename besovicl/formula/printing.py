@@ -147,8 +147,15 @@ class _Plain(StrPrinter):  # type: ignore[misc]
         )
 
 
+def _apart_from(factor: str, after: str) -> str:
+    """A logarithm with no brackets would seem to take in the next factor, unless that is another logarithm."""
+    reaches_on = factor.startswith("\\log ") and after and not after.startswith(r"\log")
+    return rf"\left({factor}\right)" if reaches_on else factor
+
+
 def _side_by_side(factors: list[str]) -> str:
     """A thin space would not part 5 from 2^{1/3}."""
+    factors = [_apart_from(factor, after) for factor, after in zip(factors, [*factors[1:], ""], strict=False)]
     later = [(r" \cdot " if factor[0].isdigit() else r" \, ") + factor for factor in factors[1:]]
     return "".join(factors[:1] + later)
 

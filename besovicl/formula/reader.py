@@ -267,6 +267,8 @@ class Reader:
                 raise self._refuse(items[after], f"It is unclear whether this is inside the {name}. Add brackets.")
             arguments = self._arguments(following.children[0])
             value = self._raised(self._call(item, arguments), following)
+            if name.startswith("log") and following.children[1:]:
+                self._check_power_after_log(items[max(index - 1, 0) : after], arguments[0])
         else:
             argument, after = self._nested(item, self._factor, items, index + 1)
             self._check_bare_argument(name, items[index + 1 : after + 1], argument, after < len(items))
@@ -291,6 +293,7 @@ class Reader:
         may_go_on = followed and (_kind(items[-1]) in joining or is_root) and _kind(items[-2]) in ("NAME", "NUMBER")
         may_go_on = may_go_on or (followed and self._joins_a_size(items[-2], items[-1]))
         is_constant = all(canonical_name(symbol.name) not in self.variables for symbol in argument.free_symbols)
+        is_open_ended = name == "log" and (argument.is_number or _kind(items[0]) == "fraction")
         if may_go_on and not self._is_spaced(items[-2], items[-1]):
             is_variable = [canonical_name(first_token(item).value) in self.variables for item in items[-2:]]
             if not (self.latex and name == "log" and is_variable == [True, False] and _kind(items[-1]) == "NAME"):
@@ -298,8 +301,21 @@ class Reader:
             # A constant inside a logarithm or outside it gives one order.
             shown, factor = self._spelled(items[0], items[-1]), self._spelled(items[-1], items[-1])
             self.context.note(Reading("spelling", shown, f"In log {shown}, {factor} is read as outside the logarithm."))
-        elif followed and is_constant and not self._is_spaced(items[-2], items[-1]):
+        elif followed and (is_open_ended or (is_constant and not self._is_spaced(items[-2], items[-1]))):
             self._check_constant_argument(name, items)
+
+    def _check_power_after_log(self, items: list[Node], argument: Expr) -> None:
+        """log(n)^d is a power of the logarithm. But a count, as in log (n + 1)^d or log (3/ε)^d, is raised inside."""
+        *before, log, raised = items
+        if before and _kind(before[0]) == "FUNCTION" and first_token(before[0]).startswith("log"):
+            raise self._refuse(raised, "log log(x)^2 could be a power of either logarithm. Add brackets.")
+        if not self.latex or log.children[1:] or (exponent := self._exponent(raised.children[1])).is_number:
+            return
+        is_a_ratio = sympy.numer(argument) != 1 and sympy.denom(argument) != 1
+        if exponent.is_Symbol and (argument.is_Add or is_a_ratio) and not self.context.keeps_parts:
+            raise self._refuse(raised, r"log(x)^d could be d log(x) or a power. Write \log((x)^d) or \log^d(x).")
+        shown = self._spelled(log, raised)
+        self.context.note(Reading("spelling", shown, f"{shown} is read as a power of the logarithm."))
 
     def _check_bracket_after_log(self, items: list[Node], argument: Expr) -> None:
         """A union bound has log t(t + 1), with the whole product inside. Another bracket is more likely a factor."""

@@ -4,7 +4,14 @@ import json
 from collections.abc import Iterable
 
 from besovicl._core.errors import InputError
-from besovicl.checker.certificates.document import FORMAT, FORMAT_VERSION, MOST_BYTES, Document, MalformedError
+from besovicl.checker.certificates.document import (
+    FORMAT,
+    FORMAT_VERSION,
+    MOST_BYTES,
+    Document,
+    MalformedError,
+    loaded,
+)
 from besovicl.rates.results.rate import RateResult
 
 VERSION_WITH_CAVEATS = 2
@@ -29,10 +36,7 @@ def with_caveats(document: Document, caveats: Iterable[str]) -> str:
 
 def without_caveats(data: bytes) -> tuple[bytes, tuple[str, ...]]:
     """A file in format 1, and its caveats. What is no certificate is left for `read_document` to refuse."""
-    try:
-        content = json.loads(data) if len(data) <= MOST_BYTES else None
-    except (ValueError, RecursionError):
-        content = None
+    content = loaded(data) if len(data) <= MOST_BYTES else None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         return data, ()
     if isinstance(content.get("format_version"), bool):

@@ -68,6 +68,15 @@ def _past_its_shifts(problem: Problem) -> Problem:
     return dataclasses.replace(problem, subject_to=limits, notes=(*problem.notes, note))
 
 
+def _check_no_term_is_negative(problem: Problem) -> None:
+    """log(δ)/n is below any target, but its author meant log(1/δ)/n."""
+    for term in sympy.Add.make_args(problem.bound):
+        has_a_log = any(not log.has(*problem.tune) for log in term.atoms(sympy.log) if not problem.is_constant(log))
+        is_added = not term.could_extract_minus_sign()
+        if has_a_log and is_added and holds_in_the_end(problem, Relation(term, "<=", sympy.S.Zero)):
+            raise InputError(f"The term {format_rate(term)} is negative. For the size of log(x), write log(1/x).")
+
+
 def inverted(request: Request, target: object, solve_for: object) -> Problem:
     """The problem whose bound is the variable solved for, and whose last constraint is bound <= target."""
     macros = Macros.from_preamble(request.macros)
@@ -111,6 +120,7 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
     assume = tuple(fact for fact in problem.assume if fact not in is_idle)
     problem = _with_stated_tuning(dataclasses.replace(problem, shrink=tuple(shrink), assume=assume))
     problem = _past_its_shifts(problem)
+    _check_no_term_is_negative(problem)
     hides_factor = "~" in problem.claim_sign and target is None
     if not hides_factor:
         problem, accuracy = without_main_term(problem, wanted)

@@ -259,3 +259,17 @@ def test_a_constant_that_is_read_as_a_term_of_a_sequence_is_listed():
 def test_a_hyperbolic_function_is_not_split_at_a_variable():
     with pytest.raises(InputError, match=r"cosh\(h\) depends on h"):
         optimize_rate("cosh(h) + 1/(n*h)", tune="h")
+
+
+@pytest.mark.parametrize("text", [r"\log (n+1)^d", r"\log\left(\frac{en}{d}\right)^d", r"\log\log(n)^2"])
+def test_a_power_that_may_be_inside_a_logarithm_is_refused(text):
+    with pytest.raises(InputError, match="could be"):
+        optimize_rate(rf"\frac{{{text}}}{{n}}")
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [(r"\log(n)^d", "a power of the logarithm"), (r"\log\frac1n T", "ending there"), (r"\log 2\,n", "ending there")],
+)
+def test_the_reach_of_a_logarithm_is_listed(text, reading):
+    assert any(reading in item for item in optimize_rate(rf"\frac{{{text}}}{{n^2}}").readings)

@@ -246,3 +246,7 @@ def test_a_tie_that_turns_a_variable_round_is_noted(tie, is_noted):
 
 def test_a_rate_says_that_a_definition_made_its_bound_larger():
     assert any("smaller order" in note for note in optimize_rate("B/n", define="B <= 1").notes)
+
+
+def test_a_logarithm_does_not_take_in_the_next_factor():
+    assert latex_rate(parse_bound("log(d)*sqrt(K/n)")) == r"\left(\log d\right) \, \sqrt{\frac{K}{n}}"

@@ -222,3 +222,9 @@ def test_a_format_version_of_true_is_not_1(tmp_path):
     save_certificate(optimize_rate("h + 1/(n*h)", tune="h"), path)
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": True}))
     assert not verify_certificate(path)
+
+
+def test_a_field_that_is_given_twice_is_false(tmp_path):
+    path = tmp_path / "twice.json"
+    path.write_text('{"rate": "1/n", ' + json.dumps(CERTIFICATE)[1:])
+    assert not verify_certificate(path)

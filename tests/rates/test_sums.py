@@ -61,3 +61,7 @@ def test_ends_that_may_meet_are_kept_apart_and_that_is_said(bound, options, assu
 
 def test_a_sum_that_was_not_evaluated_shows_no_gap():
     assert check_claim(r"\sum_{j=1}^n e^{-j^2} + \frac1n", claim="Omega(1)").verdict in ("optimal", "inconclusive")
+
+
+def test_a_raised_zero_on_an_index_is_a_power():
+    assert str(optimize_rate(r"\sum_{k=1}^n k^0", exact=True).rate) == "n"

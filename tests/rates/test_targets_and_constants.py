@@ -187,3 +187,13 @@ def test_a_size_is_taken_past_a_shift_that_divides():
     result = sample_complexity("1/(n - 50) <= epsilon", at={"epsilon": 0.1})
     assert format_rate(result.rate) == "1/epsilon"
     assert result.numerical.value == pytest.approx(60)
+
+
+def test_an_edge_that_always_binds_leaves_one_case():
+    result = optimize_rate("exp(-k) + k/n", tune="k", subject_to="k <= log(n)/2", exact=True)
+    assert format_rate(result.rate) == "log(n)/(2*n) + 1/sqrt(n)"
+
+
+def test_a_negative_logarithm_does_not_make_every_size_enough():
+    with pytest.raises(InputError, match="is negative"):
+        sample_complexity("h + log(delta)/(n*h)", tune="h", shrink="delta")

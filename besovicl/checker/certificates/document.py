@@ -152,14 +152,28 @@ def _built(kind: Any, value: object, name: str) -> Any:
     raise MalformedError(f"The field '{name}' is of the wrong kind.")
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object. With a field given twice, a person might read the one that is not checked."""
+    if len(content := dict(pairs)) < len(pairs):
+        raise MalformedError("A field is given twice.")
+    return content
+
+
+def loaded(data: bytes) -> object:
+    """The JSON value; None if there is none."""
+    try:
+        return json.loads(data, object_pairs_hook=_without_repeats)
+    except MalformedError:
+        raise
+    except (ValueError, RecursionError):
+        return None
+
+
 def read_document(data: bytes) -> Document:
     """Raise `InputError` for what is not a certificate at all, and `MalformedError` for a damaged one."""
     if len(data) > MOST_BYTES:
         raise LimitError(f"A certificate may have at most {MOST_BYTES:,} bytes.")
-    try:
-        content = json.loads(data)
-    except (ValueError, RecursionError):
-        content = None
+    content = loaded(data)
     if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
         raise InputError("This is not a certificate. Save one with: besovicl rate BOUND --certificate FILE")
     if content.pop("format_version", None) != FORMAT_VERSION:

@@ -127,8 +127,9 @@ def _clipped(form: ClosedForm, core: Expr, problem: Problem, signs: Signs) -> Cl
         edge = term.coefficient ** (-1 / term.powers[0])
         if sympy.cancel(1 / core).subs(x, edge) == 0:  # The edge is the pole, below which the tuning already lies.
             continue
-        if (best - edge).is_number:
-            is_cut_off = (side * (best - edge)).is_positive
+        gap = best - edge if (best - edge).is_number else best / edge - 1  # The edge is positive.
+        if gap.is_number:
+            is_cut_off = (side * gap).is_positive
             value, best = (core.xreplace({x: edge}), edge) if is_cut_off else (value, best)
             continue
         is_inside = (sympy.Le if side > 0 else sympy.Ge)(best, edge, evaluate=False)
