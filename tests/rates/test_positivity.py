@@ -2,7 +2,8 @@
 
 import pytest
 
-from besovicl import check_claim, optimize_rate
+from besovicl import InputError, check_claim, optimize_rate
+from besovicl.rates import format_rate
 
 
 @pytest.mark.parametrize(
@@ -77,3 +78,16 @@ def test_a_remark_may_allow_a_negative_tuning(remark, verdict):
 
 def test_a_claim_for_every_real_parameter_is_not_shown_by_the_positive_ones():
     assert check_claim(r"h + n^{-a}/h \lesssim 1 \text{ for all } a \in \mathbb R", tune="h").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("log", "facts"), [("log(1 - a)", []), ("log(log(a))", ["a <= 2"]), ("log(a - b)", ["a <= 1"])]
+)
+def test_a_logarithm_that_is_negative_wherever_it_exists_is_not_taken_to_be_positive(log, facts):
+    with pytest.raises(InputError, match="negative"):
+        optimize_rate(f"h*{log} + 1/(n*h)", tune="h", assume=facts)
+
+
+def test_the_count_of_iterations_keeps_its_sign():
+    result = optimize_rate("log(epsilon)/log(1 - g)", shrink="epsilon", keep="g")
+    assert format_rate(result.rate) == "-log(1/epsilon)/log(1 - g)"

@@ -250,3 +250,15 @@ def test_a_rate_says_that_a_definition_made_its_bound_larger():
 
 def test_a_logarithm_does_not_take_in_the_next_factor():
     assert latex_rate(parse_bound("log(d)*sqrt(K/n)")) == r"\left(\log d\right) \, \sqrt{\frac{K}{n}}"
+
+
+@pytest.mark.parametrize(
+    ("bound", "thresholds"),
+    [
+        ("exp(-T/n) + T/sqrt(n)", ["sqrt(n)"]),
+        ("exp(n/T)/T + 1/n^2", ["n^2"]),
+        ("exp(-n/T) + sqrt(T)/n", ["n/log(n)", "n^2"]),
+    ],
+)
+def test_terms_may_cross_where_an_exponent_is_small(bound, thresholds):
+    assert [format_rate(item.value) for item in optimize_rate(bound, grow="n,T").thresholds] == thresholds

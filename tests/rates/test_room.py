@@ -200,3 +200,8 @@ def test_a_logarithm_that_an_equation_makes_zero_is_refused():
 )
 def test_a_claim_may_not_need_a_tuning_at_the_edge_of_a_limit(claim, limit, verdict):
     assert check_claim(rf"h^4 + \frac1{{nh}} \lesssim {claim} \text{{ if }} {limit}", tune="h").verdict == verdict
+
+
+def test_a_difference_in_a_constraint_is_not_settled_by_itself():
+    with pytest.raises(InputError, match="may cancel"):
+        optimize_rate("1/N", tune="N", subject_to="max(N, 2*N - n) <= n")

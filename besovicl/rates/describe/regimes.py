@@ -23,6 +23,8 @@ from besovicl.rates.records import Regime, Threshold
 from besovicl.rates.search.paths import crossings
 from besovicl.rates.search.solution import Solution
 
+_NEAR_AN_END = Fraction(1, 64)
+
 
 @dataclass(frozen=True)
 class _Stretch:
@@ -34,11 +36,29 @@ class _Stretch:
 
 def _without_exponential(plane: Domain, edge: Monomial, variable: Atom) -> Monomial:
     """An edge that is about 1 at the same order of the variable: exp(x) meets m where x meets log m."""
-    inside = [atom for atom in edge if atom.kind is Kind.EXP and variable in atom.inside]
+    inside = _exponentials(edge, variable)
     if len(inside) != 1:
         return edge
     (atom,) = inside
     return atom.argument / log_of(plane, edge.without(atom) ** Fraction(-plane.parameters.sign(edge[atom])))
+
+
+def _exponentials(edge: Monomial, variable: Atom) -> list[Atom]:
+    return [atom for atom in edge if atom.kind is Kind.EXP and variable in atom.inside]
+
+
+def _with_a_small_exponent(line: Domain, edge: Monomial, variable: Atom) -> list[Monomial]:
+    """While x is small, exp(x) is about 1. So m exp(x) may also be about 1 where m is, and turns where x is."""
+    inside = _exponentials(edge, variable)
+    rest = edge.only(lambda atom: atom not in inside)
+    parts = [rest, *(atom.argument for atom in inside)] if inside else []
+    return crossings(line, [part for part in parts if variable in part.inside], variable)
+
+
+def _near_the_ends(low: Monomial, high: Monomial | None, unit: Monomial) -> list[Monomial]:
+    if high is None:
+        return [low * unit**_NEAR_AN_END, low * unit ** (1 / _NEAR_AN_END)]
+    return [low * (high / low) ** share for share in (_NEAR_AN_END, 1 - _NEAR_AN_END)]
 
 
 def _with_bare_logs(line: Domain, edge: Monomial, first: Atom, second: Atom) -> Monomial:
@@ -83,8 +103,18 @@ def _stretches(solution: Solution, parameters: Parameters) -> tuple[_Stretch, ..
             compare(substitute(line, edge, second, middle), ONE) for edge in edges if roots[edge] not in ([], [ONE])
         )
 
+    def size_at(term: Monomial, value: Monomial) -> Monomial:
+        return substitute(line, plain[term], second, value)
+
+    def leader_at(value: Monomial) -> Monomial:
+        by_size = functools.cmp_to_key(compare)
+        sizes = {term: by_size(size_at(term, value)) for term in terms}
+        return min((max(row, key=sizes.__getitem__) for row in solution.rate), key=sizes.__getitem__)
+
+    has_exponential = any(_exponentials(edge, second) for edge in edges)
     points = [ONE]
-    for root in sorted(dict.fromkeys(itertools.chain(*roots.values())), key=functools.cmp_to_key(compare)):
+    candidates = itertools.chain(*roots.values(), *(_with_a_small_exponent(line, edge, second) for edge in edges))
+    for root in sorted(dict.fromkeys(candidates), key=functools.cmp_to_key(compare)):
         if compare(root, points[-1]) > 0:
             points.append(root)
     shrinks = problem.scales[1] in problem.shrink
@@ -97,9 +127,11 @@ def _stretches(solution: Solution, parameters: Parameters) -> tuple[_Stretch, ..
             return ()
         if any(line.unbounded(substitute(line, fact, second, middle)) for fact in plane.facts):
             continue
-        sizes = {term: substitute(line, plain[term], second, middle) for term in terms}
-        by_size = functools.cmp_to_key(lambda a, b, sizes=sizes: compare(sizes[a], sizes[b]))  # type: ignore[misc]
-        leader = min((max(row, key=by_size) for row in solution.rate), key=by_size)
+        leader = leader_at(middle)
+        # Beside an exponential a crossing may have been missed, so one term must lead near both ends too.
+        for value in _near_the_ends(point, following, first.monomial) if has_exponential else ():
+            if compare(size_at(leader_at(value), value), size_at(leader, value)):
+                return ()
         rate, lower = expression_of(plane, leader), ends[index]
         if stretches and stretches[-1].rate == rate and stretches[-1].upper == lower:
             lower = stretches.pop().lower

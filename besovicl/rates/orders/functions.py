@@ -114,7 +114,8 @@ class Facts:
         if isinstance(unknown, sympy.log):
             argument = as_exponent(unknown.args[0])
             self._logarithms.append(Logarithm(argument, value, argument))
-            yield ((argument, ANY_SIGN),)  # This only brings in the generators of the argument.
+            # Where it has no value it counts as negative, so that log(1 - g) cannot pass for positive at g = 2.
+            yield (argument, POSITIVE), (value, NEGATIVE)
         elif isinstance(unknown, sympy.floor | sympy.ceiling):
             self._integers.append(value)
             gap = as_exponent(unknown.args[0]) - value

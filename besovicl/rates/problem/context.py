@@ -103,6 +103,8 @@ class Context(abc.ABC):
         self._positive_logs: list[Expr] = []
         self.rewriting: list[Expr] = []
         """The differences that are being rewritten, outermost first."""
+        self.comparing: list[Expr] = []
+        """The differences whose sides are being compared."""
 
     @abc.abstractmethod
     def signed(self, expression: Expr, *, summand: bool = False) -> Signed:

@@ -42,7 +42,7 @@ def signed_sum(context: Context, expression: Expr) -> Signed:
         raise outside_class(expression, "it is a difference, in which exp(-x t) cannot stand for (1 - x)^t")
     if (collected := _like_terms_joined(context, terms)) != expression:
         return context.signed(collected, summand=True)
-    if (found := _by_dominance(context, signed) or _by_rewriting(context, expression, signed)) is not None:
+    if (found := _by_dominance(context, expression, signed) or _by_rewriting(context, expression, signed)) is not None:
         return found
     for term, (sign, _) in signed.items():
         if sign < 0 and term.is_Mul and term.as_coeff_Mul()[0] > 0:
@@ -65,7 +65,15 @@ def _like_terms_joined(context: Context, terms: list[Expr]) -> Expr:
     return sympy.Add(*(sympy.Add(*constants) * part for part, constants in coefficients.items()))
 
 
-def _by_dominance(context: Context, signed: dict[Expr, Signed]) -> Signed | None:
+def _by_dominance(context: Context, expression: Expr, signed: dict[Expr, Signed]) -> Signed | None:
+    context.comparing.append(expression)  # A constraint that is used on the way may hold this very difference.
+    try:
+        return _of_the_larger_side(context, signed)
+    finally:
+        context.comparing.pop()
+
+
+def _of_the_larger_side(context: Context, signed: dict[Expr, Signed]) -> Signed | None:
     """If the terms of one sign are at most a share s < 1 of the others, then the sum is of the order of those."""
     for side in (1, -1):
         large = [side * term for term, (sign, _) in signed.items() if sign == side]
@@ -130,9 +138,8 @@ def _shares(context: Context, quotient: Expr, depth: int) -> Iterator[Share]:
 
 
 def _vanishes(context: Context, quotient: Expr) -> bool:
-    if any(part in context.rewriting for part in quotient.atoms(sympy.Add)) or quotient.free_symbols.isdisjoint(
-        context.problem.scales
-    ):
+    is_circular = not quotient.atoms(sympy.Add).isdisjoint([*context.rewriting, *context.comparing])
+    if is_circular or quotient.free_symbols.isdisjoint(context.problem.scales):
         return False
     found = context.try_signed(quotient)
     return found is not None and tends_to_zero(context, found.size)
