@@ -247,7 +247,7 @@ def referee(
 ) -> ClaimResult:
     """Read a claim about a problem and judge it."""
     claimed = read_claimed(problem, claim, choice)
-    narrowed, values, sizes = specialised(problem, at or {})
+    narrowed, values, sizes = specialised(problem, at or {}, [claimed.expression, *claimed.tuning.values()])
     claimed = dataclasses.replace(
         claimed,
         expression=replace(claimed.expression, values),

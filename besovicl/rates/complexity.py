@@ -1,5 +1,6 @@
 """Invert a bound: the least sample size, or number of steps, that brings it down to a target."""
 
+import contextlib
 import dataclasses
 import functools
 from collections.abc import Mapping
@@ -23,6 +24,7 @@ from besovicl.rates.records import ByName, Goal
 from besovicl.rates.referee.judgement import HOLDS, Verdict
 from besovicl.rates.request import Request, listed
 from besovicl.rates.results.claim import ClaimResult
+from besovicl.rates.results.lines import relation_text
 from besovicl.rates.results.rate import RateResult
 from besovicl.rates.search.solution import MET_ONLY
 from besovicl.rates.targets import (
@@ -85,7 +87,7 @@ def inverted(request: Request, target: object, solve_for: object) -> Problem:
     may_grow = ["n"] if "n" not in (name, *_names(request.tune, macros)) and "n" in _names(request.grow, macros) else []
     # A placeholder shrinks while the bound is read, because the target is not known until then.
     placeholder = "`target`"
-    declared = [*_names(request.shrink, macros), placeholder]
+    declared = [placeholder, *_names(request.shrink, macros)]
     # A variable may stand in the target alone. Until that is read, an idle assumption keeps it known.
     idle = [*declared, *(item for item in others if item.isidentifier())]
     problem = dataclasses.replace(
@@ -287,6 +289,32 @@ def _without_overshoot(problem: Problem, claimed: Claimed, result: ClaimResult) 
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)
 
 
+def _among_allowed_sizes(
+    problem: Problem, claimed: Claimed, choice: object, at: Mapping[str, object], result: ClaimResult
+) -> ClaimResult:
+    """'n ≳ x is enough' is not refuted because x is below 1, or below a limit that is assumed of n anyway."""
+    if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower:
+        return result
+    *limits, at_least_one, reached = problem.subject_to
+    size = problem.bound
+    raised = referee(problem, claimed.expression + 1, choice, at)
+    if raised.verdict is not Verdict.DOES_NOT_FOLLOW:
+        if claimed.is_two_sided:
+            return withdrawn(result, f"The claimed size may be below 1. Add 1 to it. As it stands: {result.detail}")
+        notes = (*raised.notes, "The claimed size may be below 1, so 1 is added to it.")
+        return dataclasses.replace(raised, notes=notes, readings=result.readings, up_to_logs=result.up_to_logs)
+    own = [limit for limit in limits if limit.symbols.intersection(problem.tune) == {size}]
+    if not own:
+        return result
+    others = (limit for limit in limits if limit not in own)
+    with contextlib.suppress(InputError):
+        freed = dataclasses.replace(problem, subject_to=(*others, at_least_one, reached))
+        if referee(freed, claimed.expression + 1, choice, at).verdict is Verdict.DOES_NOT_FOLLOW:
+            return result
+    shown = " and ".join(map(relation_text, own))
+    return withdrawn(result, f"The claim may be enough where {shown} holds too. If it must imply that: {result.detail}")
+
+
 def _for_the_target_itself(claimed: Claimed, result: ClaimResult) -> ClaimResult:
     """The least size for a multiple of the target is necessary for the target, but need not be enough for it."""
     is_settled = (result.verdict in HOLDS) == claimed.is_lower and not claimed.is_two_sided
@@ -305,6 +333,7 @@ def check_size_claim(
     size, is_order = _sufficient_size(claim, problem)
     result = referee(problem, size, choice, at)
     claimed = read_claimed(problem, size, {})
+    result = _among_allowed_sizes(problem, claimed, choice, at, result)
     result = _with_its_constant(problem, claimed, result, is_order=is_order)
     states_a_size = (size is not claim or claimed.is_equality) and not is_order  # A bare formula is an order.
     result = _without_overshoot(problem, claimed, result) if states_a_size else result

@@ -42,7 +42,9 @@ def least(problem: Problem, *, exact: bool, refusal: InputError | None = None) -
             form = closed_form(problem, None, exponents_only=not exact)
         except NeverAllowedError as reason:
             raise InputError(f"The least value of this bound was not found, because {reason}.") from None
-        except NoClosedFormError:
+        except NoClosedFormError as reason:
+            if refusal and exact:
+                raise InputError(f"{error} No closed form was found, because {reason}.") from None
             raise error from None
         result = exact_result(problem, form, None)
         if isinstance(error, InfeasibleError):  # A closed form allows n <= 5, but not beside n >= 10.

@@ -262,3 +262,8 @@ def test_a_logarithm_does_not_take_in_the_next_factor():
 )
 def test_terms_may_cross_where_an_exponent_is_small(bound, thresholds):
     assert [format_rate(item.value) for item in optimize_rate(bound, grow="n,T").thresholds] == thresholds
+
+
+def test_regimes_are_left_out_where_a_term_leads_only_near_the_turn_of_an_exponential():
+    bound = "n^2/T^2*exp(-sqrt(T/n)) + sqrt(n/T)*exp(n/T)/log(n)"
+    assert optimize_rate(bound, grow="n,T").regimes == ()

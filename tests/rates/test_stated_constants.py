@@ -324,3 +324,17 @@ def test_a_claim_that_holds_at_the_given_size_is_not_refuted_at_another(claim, v
 def test_a_claim_under_a_condition_says_which_tuning_is_judged():
     result = check_claim(r"h + \frac1{nh} \lesssim n^{-1/2} \text{ whenever } h \le 1", tune="h")
     assert "The claim is judged at the best tuning that meets 'h ≤ 1', and not at every one." in result.readings
+
+
+@pytest.mark.parametrize(
+    ("text", "choice", "fact"),
+    [
+        ("exp(-x*(t - mu) + x^2/2) <= exp(-(t - mu)^2/2)", {"x": "t - mu"}, "t > mu"),
+        ("exp(-x*t + mu*(exp(x) - 1)) <= exp(t - mu - t*log(t/mu))", {"x": "log(t/mu)"}, "t > mu"),
+        ("x + (10 - a)^2/(n*x) <= 2*abs(10 - a)/sqrt(n)", {"x": "(10 - a)/sqrt(n)"}, "a < 10"),
+        ("x + abs(a - b)/(n*x) <= 2*sqrt((a - b)/n)", {}, "a > b"),
+    ],
+)
+def test_a_tuning_or_a_root_must_be_positive(text, choice, fact):
+    assert check_claim(text, tune="x", choice=choice, exact=True).verdict == "inconclusive"
+    assert check_claim(text, tune="x", choice=choice, exact=True, assume=fact).verdict == "optimal"

@@ -197,3 +197,22 @@ def test_an_edge_that_always_binds_leaves_one_case():
 def test_a_negative_logarithm_does_not_make_every_size_enough():
     with pytest.raises(InputError, match="is negative"):
         sample_complexity("h + log(delta)/(n*h)", tune="h", shrink="delta")
+
+
+@pytest.mark.parametrize(
+    ("bound", "facts", "claim", "verdict"),
+    [
+        ("1/sqrt(n*d)", [], "n >~ 1/(d*epsilon^2)", "optimal"),
+        ("1/sqrt(n*d)", [], "n >~ 1/(d*epsilon)", "does-not-follow"),
+        ("1/sqrt(n)", ["n >= d"], "n >~ 1/epsilon^2", "inconclusive"),
+        ("1/sqrt(n)", ["n >= d"], "n >~ 1/epsilon", "does-not-follow"),
+    ],
+)
+def test_a_sufficient_size_need_not_imply_what_is_assumed_of_the_size(bound, facts, claim, verdict):
+    request = Request(bound, (), "n,d", (), facts, (), (), (), None)
+    assert check_size_claim(request, target="epsilon", solve_for="n", claim=claim, choice={}, at={}).verdict == verdict
+
+
+def test_a_note_on_a_kept_constant_names_the_accuracy():
+    notes = sample_complexity("d/n", keep="d").notes
+    assert not any("target" in note for note in notes)

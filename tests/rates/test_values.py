@@ -173,3 +173,9 @@ def test_numbers_that_need_care_have_a_warning(text, n, warning):
 def test_a_target_that_no_size_reaches_has_a_warning():
     found = sample_complexity("1/n + 5*delta", shrink="delta", at={"epsilon": 0.1, "delta": 0.05}).numerical
     assert "No tuning was found that meets" in found.warnings[-1]
+
+
+@pytest.mark.parametrize(("bound", "claim"), [("T^n", "n"), ("log(T/n) + 1/n", "1/n"), ("n^n/T", "T^n")])
+def test_an_order_is_no_value_where_its_constant_sets_a_power(bound, claim):
+    with pytest.raises(InputError, match="does not fix T"):
+        check_claim(bound, claim=claim, grow="n,T", at={"T": "Theta(n)"})

@@ -113,8 +113,8 @@ def _stretches(solution: Solution, parameters: Parameters) -> tuple[_Stretch, ..
 
     has_exponential = any(_exponentials(edge, second) for edge in edges)
     points = [ONE]
-    candidates = itertools.chain(*roots.values(), *(_with_a_small_exponent(line, edge, second) for edge in edges))
-    for root in sorted(dict.fromkeys(candidates), key=functools.cmp_to_key(compare)):
+    turns = [root for edge in edges for root in _with_a_small_exponent(line, edge, second)]
+    for root in sorted(dict.fromkeys(itertools.chain(*roots.values(), turns)), key=functools.cmp_to_key(compare)):
         if compare(root, points[-1]) > 0:
             points.append(root)
     shrinks = problem.scales[1] in problem.shrink
@@ -129,7 +129,8 @@ def _stretches(solution: Solution, parameters: Parameters) -> tuple[_Stretch, ..
             continue
         leader = leader_at(middle)
         # Beside an exponential a crossing may have been missed, so one term must lead near both ends too.
-        for value in _near_the_ends(point, following, first.monomial) if has_exponential else ():
+        probes = _near_the_ends(point, following, first.monomial) if has_exponential else []
+        for value in probes + [turn for turn in turns if turn in (point, following)]:
             if compare(size_at(leader_at(value), value), size_at(leader, value)):
                 return ()
         rate, lower = expression_of(plane, leader), ends[index]

@@ -195,6 +195,22 @@ def _unmet_proviso(problem: Problem, reached: RateResult) -> Expr | None:
     return None
 
 
+def _of_unknown_sign(problem: Problem, claimed: Claimed) -> Expr | None:
+    """A given tuning, or what the claim takes a root of, that may be negative."""
+
+    def under_roots(formula: Expr) -> set[Expr]:
+        return {power.base for power in formula.atoms(sympy.Pow) if not power.exp.is_integer}
+
+    values = claimed.tuning.values()
+    roots = under_roots(sympy.Tuple(claimed.expression, *values)) - under_roots(problem.bound)
+    signs = Signs(problem)
+    for value in (*values, *sorted(roots, key=str)):
+        is_meant_positive = signs.of(value) == 1 and (value in roots or not isinstance(value, sympy.log))
+        if not is_meant_positive and not holds_in_the_end(problem, Relation(sympy.S.Zero, "<=", value)):
+            return value
+    return None
+
+
 def _bears_on_the_value(note: str, problem: Problem) -> bool:
     """A value has true logarithms, but the search for it left out the tunings that take one below 1."""
     if FLOORED in note:
@@ -250,6 +266,9 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
             result, Verdict.INCONCLUSIVE, "With its constant, the claim was neither proved nor refuted."
         )
     scope = " once the variables are far enough along" * is_leading + " where the tuning is allowed" * has_provisos
+    if (doubtful := _of_unknown_sign(problem, claimed)) is not None:
+        detail = f"The claim needs {format_rate(doubtful)} to be positive. Assume that, if it is meant."
+        return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     if is_lower and tuning and reached.rate != best.rate:
         detail = f"The claim holds at this tuning{scope}, which was not shown to be the best one."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
@@ -269,6 +288,9 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
             detail = f"The claim holds{scope}, but was not shown either to equal the least value or to differ from it."
             return with_verdict(result, Verdict.INCONCLUSIVE, detail)
         factor = sympy.S.One
+    if factor == 1 and tuning and not is_lower and (needed := _unmet_proviso(problem, best)) is not None:
+        detail = f"The claim holds at this tuning, but is the least value only where {format_rate(needed)}."
+        return with_verdict(result, Verdict.INCONCLUSIVE, detail)
     if factor == 1 and claimed.is_leading:
         return with_verdict(result, Verdict.OPTIMAL, f"The claim is the leading term{scope}, constant included.")
     if factor == 1:

@@ -1,7 +1,7 @@
 """Put numbers for parameters, tie asymptotic variables together, or give them sizes."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import sympy
 from sympy import Expr
@@ -9,7 +9,7 @@ from sympy import Expr
 from besovicl._core.errors import InputError, require_instance
 from besovicl.formula import Formula, canonical_name, mentions, read_formula, replace
 from besovicl.formula.printing import format_rate
-from besovicl.rates.problem.statement import Problem, exponents_of
+from besovicl.rates.problem.statement import Problem
 
 _LEAST_SIZE = 3
 _INFINITY = ("oo", "inf", "infty", "infinity")
@@ -44,13 +44,22 @@ def _check_names_one_symbol(problem: Problem, symbol: Expr) -> None:
         raise InputError(f"'{key}' is written in two styles, so it is unclear which gets the value. Rename one.")
 
 
-def _check_is_a_value(problem: Problem, symbol: Expr, formula: Formula) -> None:
+def _may_be_near_one(argument: Expr, problem: Problem) -> bool:
+    ends = dict.fromkeys(problem.grow, sympy.oo) | dict.fromkeys(problem.shrink, sympy.S.Zero)
+    return problem.is_constant(sympy.cancel(argument)) or bool(argument.xreplace(ends).is_positive)
+
+
+def _check_is_a_value(problem: Problem, symbol: Expr, formula: Formula, others: Sequence[Expr]) -> None:
     """T = Θ(n²) will do for T = n² where a factor on T is harmless. T = O(n²) is only a limit."""
     if not formula.orders and not formula.soft:
         return
-    differences = (total for total in problem.formulas.atoms(sympy.Add) if not total.is_positive)
+    formulas = sympy.Tuple(problem.formulas, *others)
+    differences = (total for total in formulas.atoms(sympy.Add) if not total.is_positive)
+    powers = (power for power in formulas.atoms(sympy.Pow, sympy.exp) if not problem.is_constant(power.exp))
+    at_value = {symbol: formula.expression}
+    logs = (log for log in formulas.atoms(sympy.log) if _may_be_near_one(log.args[0].xreplace(at_value), problem))
     sides = (side for item in problem.assume + problem.subject_to for side in (item.left, item.right))
-    is_sensitive = sympy.Tuple(*exponents_of(problem.bound), *differences, *sides).has(symbol)
+    is_sensitive = sympy.Tuple(*powers, *logs, *differences, *sides).has(symbol)
     if formula.soft or formula.orders != {"Theta"} or is_sensitive or problem.is_constant(formula.expression):
         raise InputError(f"An order does not fix {symbol} well enough here. Give its value, or a limit in assume.")
 
@@ -73,15 +82,20 @@ def _turned_round(problem: Problem, tied: Mapping[Expr, Expr]) -> list[str]:
     ]
 
 
-def specialised(problem: Problem, values: Mapping[str, object]) -> tuple[Problem, dict[Expr, Expr], dict[Expr, Expr]]:
-    """The problem with values put in; those values; and the sizes, if every asymptotic variable is given one."""
+def specialised(
+    problem: Problem, values: Mapping[str, object], others: Sequence[Expr] = ()
+) -> tuple[Problem, dict[Expr, Expr], dict[Expr, Expr]]:
+    """The problem with values put in; those values; and the sizes, if every asymptotic variable is given one.
+
+    `others` are further formulas that the values will go into.
+    """
     require_instance("at", values, Mapping, "{'alpha': 1}")
     if not values:
         return problem, {}, {}
     formulas = {problem.symbol(name): read_formula(value, problem.vocabulary()) for name, value in values.items()}
     for symbol, formula in formulas.items():
         _check_names_one_symbol(problem, symbol)
-        _check_is_a_value(problem, symbol, formula)
+        _check_is_a_value(problem, symbol, formula, others)
     if any(formula.orders for formula in formulas.values()):
         problem = dataclasses.replace(problem, exact=False)
     given = {symbol: formula.expression for symbol, formula in formulas.items()}
