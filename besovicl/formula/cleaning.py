@@ -447,7 +447,9 @@ class _Cleaner:
         for _ in range(_ARGUMENT_COUNTS[command.text]):
             following = self._peek()
             is_name = following and (is_letter(following) or following in {*commands.FONTS, *commands.ACCENTS})
-            if not (following == "{" or is_name or (following.isdigit() and command.text != r"\sqrt")):
+            if command.text == r"\sqrt" and re.match(r" *[0-9]\.?[0-9]", self._ahead(_LONGEST_OPTION)):
+                raise self.source.refusal(command.position, "TeX puts only one digit under this root. Add braces.")
+            if not (following == "{" or is_name or following.isdigit()):
                 return  # As in \sqrt(n) or \sqrt\frac{d}{n}, which the grammar reads as they stand.
             argument = self._argument(command)
             row = self._inner(argument)

@@ -124,7 +124,12 @@ class Reader:
         # Both readings of a ∨ b + c have the same order, except in an exponent.
         if len(set(signs)) > 1 or (inner and (signs[0] == "min" or "-" in inner or self.in_exponent)):
             raise self._refuse(signs[0], "It is unclear how far this ∨ or ∧ reaches. Add brackets.")
-        value = self._at(node, operations.apply, signs[0].value, [self._sum(operand) for operand in operands])
+        values = [self._sum(operand) for operand in operands]
+        # Read to the letter, -a ∧ b would be -a. Papers mean -(a ∧ b).
+        is_only_minus = first_token(operands[0]) == "-" and all(first_token(item) != "-" for item in operands[1:])
+        if is_only_minus and 0 not in values and (self.in_exponent or not self.context.keeps_parts):
+            raise self._refuse(signs[0], "It is unclear whether the minus sign reaches over this ∨ or ∧. Add brackets.")
+        value = self._at(node, operations.apply, signs[0].value, values)
         return self.context.loosely_bound(value, self._spelled(node, node)) if inner else value
 
     def _sum(self, node: Node) -> Expr:
@@ -263,7 +268,8 @@ class Reader:
             if name.startswith("log") and opening == "{" and first_token(inside) != "(" and following.children[1:]:
                 raise self._refuse(following, "log{x}^2 could be log(x^2) or log(x)^2. Use round brackets.")
             is_followed = after < len(items) and _kind(items[after]) != "FUNCTION"
-            if is_followed and _is_braced_number(following) and not self._is_spaced(following, items[after]):
+            is_loose = name != "sqrt" and _is_braced_number(following)  # The bar of a root shows where it ends.
+            if is_followed and is_loose and not self._is_spaced(following, items[after]):
                 raise self._refuse(items[after], f"It is unclear whether this is inside the {name}. Add brackets.")
             arguments = self._arguments(following.children[0])
             value = self._raised(self._call(item, arguments), following)

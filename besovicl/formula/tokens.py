@@ -52,7 +52,7 @@ _ORDER_LETTER = rf"(?:{_LETTER_O}|\\?Theta|Θ|\\?Omega|Ω)"
 # O, o, Θ or Ω before a bracket; perhaps with a tilde or a star for 'up to logarithms', and a subscript.
 ORDER = re.compile(
     rf"(?:\\tilde\{{(?P<tilde>{_ORDER_LETTER})\}}|(?P<letter>{_ORDER_LETTER}|o)(?P<star>(?<=[O}}])~)?)"
-    rf"(?P<subscript>_(?:\w|\\[a-z]+|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}))?(?P<raised>\^(?:\*|\{{(?:\*|\\star|\\ast)\}}))?{_OPENS}"
+    rf"(?P<subscript>_(?:\w|\\[A-Za-z]+|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}))?(?P<raised>\^(?:\*|\{{(?:\*|\\star|\\ast)\}}))?{_OPENS}"
 )
 _OTHER_ORDER = re.compile(rf"\\(?:hat|bar)\{{(?:{_LETTER_O})\}}{_OPENS}")
 _LITTLE_OMEGA = re.compile(r"(?:\\?omega|ω)(?:_\w|_\{[^{}]*\})?\s*\(1\)")

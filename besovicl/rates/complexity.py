@@ -226,7 +226,9 @@ def _sufficient_size(claim: object, problem: Problem) -> tuple[object, bool]:
 def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, *, is_order: bool) -> ClaimResult:
     """A claim may state a constant that counts: beside 1 + o(1), or on a size in an exponent, where it sets a power."""
     size, reached = problem.bound, problem.subject_to[-1]
-    in_exponent = exponents_of(reached.left).has(size)
+    budgets = [item for item in problem.subject_to[:-2] if size in item.symbols and "~" not in item.sign]
+    limited = {symbol for item in budgets for symbol in item.symbols.intersection(problem.tune)}
+    in_exponent = exponents_of(reached.left).has(size, *limited)  # As in exp(-k), with k <= n/100.
     is_written_out = claimed.is_exact and not is_order and claimed.expression.free_symbols <= problem.symbols
     outgrows_any_constant = result.verdict is Verdict.LOOSE and not problem.scales[1:]
     has_constant = is_written_out and not outgrows_any_constant
@@ -234,9 +236,13 @@ def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, 
         return result
     tuning = {**result.best_choice, **result.choice}
     point = {symbol: tuning.get(symbol.name, symbol) for symbol in problem.tune[1:]}
-    value = reached.left.xreplace(point).xreplace({size: claimed.expression})
-    is_reached = Relation(value, "<=" if claimed.is_leading else "<~", reached.right)
-    if not claimed.is_lower and problem.exact and holds_in_the_end(problem, is_reached):
+
+    def is_met(limit: Relation) -> bool:
+        left, right = (side.xreplace(point).xreplace({size: claimed.expression}) for side in (limit.left, limit.right))
+        return holds_in_the_end(problem, Relation(left, limit.sign, right))
+
+    needed = [dataclasses.replace(reached, sign="<=" if claimed.is_leading else "<~"), *budgets]
+    if not claimed.is_lower and problem.exact and all(map(is_met, needed)):
         return result
     detail = f"The claim's constant matters, and was not shown to be right. As O(...): {result.detail}"
     return with_verdict(result, Verdict.INCONCLUSIVE, detail)

@@ -15,6 +15,7 @@ from besovicl.formula import Relation
 from besovicl.rates import Case, ClaimResult, RateResult, Verdict, Weights, latex_rate
 from besovicl.rates.records import Constants
 from besovicl.rates.results.lines import witness_lines
+from besovicl.rates.targets import ONLY_A_MULTIPLE
 from besovicl.reports.latex import latex_text
 
 _UP_TO_LOGS = "All of this holds up to logarithmic factors."
@@ -93,7 +94,8 @@ def _case(write: _Writer, case: Case, result: RateResult) -> Iterator[str]:
     if case.rate is None:
         yield f"{opening} rate was not determined."
     elif result.goal:
-        multiple = "a constant multiple of " if case.choice else ""  # A tuning is only an order.
+        is_exact = not case.choice and not any(note.startswith(ONLY_A_MULTIPLE) for note in result.notes)
+        multiple = "" if is_exact else "a constant multiple of "  # A tuning is only an order.
         yield f"{opening} bound reaches {multiple}{write.inline(result.goal.target)}"
         yield from ["with the tuning", write.tuning(case.choice)] if case.choice else []
         yield from ("once", _displayed(rf"{write.source(result.goal.variable)} \gtrsim {write.source(case.rate)}", ","))

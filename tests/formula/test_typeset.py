@@ -273,3 +273,24 @@ def test_a_power_that_may_be_inside_a_logarithm_is_refused(text):
 )
 def test_the_reach_of_a_logarithm_is_listed(text, reading):
     assert any(reading in item for item in optimize_rate(rf"\frac{{{text}}}{{n^2}}").readings)
+
+
+@pytest.mark.parametrize("text", [r"\exp(-nh \wedge nh^2)", r"n^{-1 \wedge \beta}/h"])
+def test_a_minus_sign_before_a_minimum_is_refused(text):
+    with pytest.raises(InputError, match="minus sign reaches"):
+        optimize_rate(f"h + {text}", tune="h")
+
+
+def test_a_root_without_braces_takes_one_digit():
+    assert format_rate(optimize_rate(r"2^{-k} + \frac{\sqrt 3 2^k}{n}", tune="k").rate) == "1/sqrt(n)"
+    with pytest.raises(InputError, match="only one digit"):
+        optimize_rate(r"\sqrt23 h + \frac1{nh}", tune="h")
+
+
+def test_an_order_may_have_a_macro_as_its_subscript():
+    assert optimize_rate(r"\tilde O_\P\left(h + \frac1{nh}\right)", tune="h").up_to_logs
+
+
+@pytest.mark.parametrize("root", [r"\sqrt{2}", r"\sqrt2"])
+def test_a_factor_may_follow_the_root_of_a_number(root):
+    assert format_rate(optimize_rate(rf"\frac{{{root}\sigma}}{{n}}", exact=True).rate) == "sqrt(2)*sigma/n"

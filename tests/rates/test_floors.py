@@ -225,3 +225,9 @@ def test_facts_between_logarithms_do_not_argue_in_a_circle():
 
 def test_a_claim_that_is_zero_in_one_case_is_not_judged_there():
     assert "The claim is 0" in check_claim("1/n", claim="a/n", assume="a >= 0").detail
+
+
+def test_the_logarithm_of_an_exponential_in_a_tuning_has_no_floor():
+    bound = "exp(-n/(h*T))/(n*T) + sqrt(T)*log(3 + n/T)/(n*h^2) + h*n*T*log(n) + 1/n^2"
+    notes = optimize_rate(bound, tune="h", grow="n,T", subject_to="h <= T").notes
+    assert not any(note.startswith("log(exp(") for note in notes)

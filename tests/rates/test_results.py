@@ -267,3 +267,9 @@ def test_terms_may_cross_where_an_exponent_is_small(bound, thresholds):
 def test_regimes_are_left_out_where_a_term_leads_only_near_the_turn_of_an_exponential():
     bound = "n^2/T^2*exp(-sqrt(T/n)) + sqrt(n/T)*exp(n/T)/log(n)"
     assert optimize_rate(bound, grow="n,T").regimes == ()
+
+
+@pytest.mark.parametrize(("size", "is_flat"), [(100, False), (2e30, True)])
+def test_a_tuning_that_floating_point_cannot_pin_down_gets_a_warning(size, is_flat):
+    warnings = optimize_rate("1 + h^2 + 1/(n*h)", tune="h", at={"n": size}).numerical.warnings
+    assert any("barely changes" in warning for warning in warnings) == is_flat

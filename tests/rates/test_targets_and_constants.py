@@ -216,3 +216,10 @@ def test_a_sufficient_size_need_not_imply_what_is_assumed_of_the_size(bound, fac
 def test_a_note_on_a_kept_constant_names_the_accuracy():
     notes = sample_complexity("d/n", keep="d").notes
     assert not any("target" in note for note in notes)
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1, "inconclusive"), (100, "optimal")])
+def test_the_constant_of_a_size_counts_through_a_budget(factor, verdict):
+    request = Request("exp(-k)", "k", "n", (), (), "k <= n/100", (), (), None)
+    claim = f"n >= {factor}*log(1/epsilon)"
+    assert check_size_claim(request, target="epsilon", solve_for="n", claim=claim, choice={}, at={}).verdict == verdict

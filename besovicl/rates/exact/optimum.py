@@ -313,7 +313,7 @@ def exact_result(problem: Problem, form: ClosedForm, order: RateResult | None) -
     if any(limit.left == limit.right for limit in strict):
         notes.append(NOT_ATTAINED)
     for proviso in form.provisos:
-        notes.append(f"{PROVISO} {format_rate(proviso)}. Elsewhere the least value is larger.")
+        notes.append(f"{PROVISO} {format_rate(proviso)}. Elsewhere the least value may be larger.")
     return RateResult(
         bound=problem.bound,
         rate=form.value,

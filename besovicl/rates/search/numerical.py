@@ -21,6 +21,8 @@ _OF_ONE = {sympy.exp: np.exp, sympy.log: np.log, sympy.Abs: np.abs, sympy.ceilin
 _SLACK = 1e-6
 _ROUNDING = 1e-14
 _WORST = 1e6
+# A tuning is not pinned down if this relative step changes the bound by less than that share.
+_NUDGE, _UNSEEN = 1e-3, 1e-11
 # The search covers every size that a float can hold, from exp(-700) to exp(700).
 _EDGE = 700.0
 # A wide search can miss a narrow valley and a narrow one a far valley, so the best of these reaches is taken.
@@ -156,6 +158,16 @@ class _Search:
                     ends.append(f"{symbol} {limit}")
         return ends
 
+    def flat_in(self, logs: Any) -> list[Expr]:
+        """The variables that can move a little without a change in the bound that the search would see."""
+        found = []
+        for index, symbol in enumerate(self.problem.tune):
+            moves = (logs + step * (np.arange(len(logs)) == index) for step in (-_NUDGE, _NUDGE))
+            rises = [self.log_bound(moved) - self.log_bound(logs) for moved in moves if not self.broken(moved)]
+            if symbol not in self.problem.integers and any(abs(rise) < _UNSEEN for rise in rises):
+                found.append(symbol)
+        return found
+
     def is_accurate(self, logs: Any) -> bool:
         """Whether the bound and the constraints keep their values when they are evaluated with many more digits."""
         values = self._values(logs)
@@ -279,8 +291,10 @@ def _of_the_search(search: _Search, start: Any, best: Any) -> Iterator[str]:
         inside = np.array([search.value_of(step.args[0], logs) for logs in (start, best)], float)
         if step.has(*search.problem.tune) and np.any(np.abs(inside - np.rint(inside)) < _SLACK * inside):
             yield f"A tuning is at a jump of {format_rate(step)}, so its value may be that of the other side."
-    for end in search.open_ends(best):
+    for end in (ends := search.open_ends(best)):
         yield f"The bound does not rise as {end}, so the tuning that was found is not the only one, or not the best."
+    for symbol in () if ends else search.flat_in(best):
+        yield f"The bound barely changes with {symbol} here, so its best value may be far from the one given."
     for log in _tuned_logs(search):
         is_large_in_the_rate = abs(search.value_of(log, start)) >= 1 or not log.has(sympy.Add)
         if is_large_in_the_rate and abs(search.value_of(log, best)) < 1:

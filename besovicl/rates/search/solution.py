@@ -98,7 +98,8 @@ class Solution:
         shown = sympy.Tuple(rate_expression(domain, self.rate), *self.choice.values())
         for log in sorted(shown.atoms(sympy.log), key=str):
             (argument,) = log.args
-            if argument.is_Add or len(argument.free_symbols & self.model.problem.variables) < 2:
+            is_exact = argument.is_Add or isinstance(argument, sympy.exp)  # SymPy may leave log(exp(x)) as it is.
+            if is_exact or len(argument.free_symbols & self.model.problem.variables) < 2:
                 continue
             with contextlib.suppress(InputError, Undecided):
                 if all(map(domain.diverges, forms.terms_of(translator.order(argument)))):
