@@ -27,6 +27,8 @@ def _moves(course: Course, tuning: Point) -> Iterator[tuple[str, Expr, Expr]]:
             # The least x with x >= n log(x) is a size, and nobody means x = 1.
             if zero is not None and not (course.question.is_constant(zero) and course.question.bound == symbol):
                 yield f"{format_rate(log)} is 0", symbol, zero
+            if zero is not None and zero.has(*course.question.grow):  # A strict limit may rule out the zero alone.
+                yield from ((f"{format_rate(log)} is near 0", symbol, zero + step) for step in (-1, 1))
             if (mirrored := isolated(argument, 1 / argument.xreplace(tuning), symbol)) is not None:
                 yield f"{format_rate(log)} has the other sign", symbol, mirrored
 

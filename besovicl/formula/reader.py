@@ -381,10 +381,16 @@ class Reader:
     def _raised(self, base: Expr, item: Node) -> Expr:
         if len(item.children) == 1:
             return base
+        if self.latex and self._is_spaced(*item.children):
+            raise self._refuse(item.children[1], "After a space, this may be a left superscript. Take the space out.")
         return self._at(item.children[1], operations.typed_power, base, self._exponent(item.children[1]))
 
     def _exponent(self, node: Node) -> Expr:
         sign, *rest = node.children[1:] if first_token(node.children[1]).type == "SIGN" else ("+", *node.children[1:])
+        if len(rest) > 1 and (
+            self.latex or first_token(rest[0]) == "{"
+        ):  # As in x^a{}^b, whose empty braces are gone by now.
+            raise self._refuse(rest[1], "TeX sets a second superscript beside the first. Write (x^a)^b or x^{a^b}.")
         self.in_exponent += 1
         value = self._atom(rest[0])
         if len(rest) > 1:

@@ -294,3 +294,15 @@ def test_an_order_may_have_a_macro_as_its_subscript():
 @pytest.mark.parametrize("root", [r"\sqrt{2}", r"\sqrt2"])
 def test_a_factor_may_follow_the_root_of_a_number(root):
     assert format_rate(optimize_rate(rf"\frac{{{root}\sigma}}{{n}}", exact=True).rate) == "sqrt(2)*sigma/n"
+
+
+@pytest.mark.parametrize("factor", [r"n^{2}{}^{3}", r"\left.n^2\right.^3", r"n^2\,^3", r"n\,{}^{2}\!\log n"])
+def test_a_second_or_a_left_superscript_is_refused(factor):
+    with pytest.raises(InputError, match="superscript"):
+        optimize_rate(rf"h + \frac{{1}}{{{factor} h}}", tune="h")
+
+
+def test_plain_text_has_towers_unless_its_exponents_are_braced():
+    assert format_rate(optimize_rate("n^-2^s").bound) == "n^(-2^s)"
+    with pytest.raises(InputError, match="superscript"):
+        optimize_rate("n^{2}{}^{s}")

@@ -231,3 +231,12 @@ def test_the_logarithm_of_an_exponential_in_a_tuning_has_no_floor():
     bound = "exp(-n/(h*T))/(n*T) + sqrt(T)*log(3 + n/T)/(n*h^2) + h*n*T*log(n) + 1/n^2"
     notes = optimize_rate(bound, tune="h", grow="n,T", subject_to="h <= T").notes
     assert not any(note.startswith("log(exp(") for note in notes)
+
+
+def test_a_strict_limit_does_not_hide_the_zero_of_a_logarithm():
+    with pytest.raises(InputError, match="near 0 does better"):
+        optimize_rate("1/N", tune="N", subject_to=["N*log(n/N) <= sqrt(n)", "N < n"])
+
+
+def test_a_sum_with_a_small_exponent_may_tend_to_one():
+    assert format_rate(optimize_rate("log(exp(h) + 1/n) + 1/(n*h)", tune="h").rate) == "1/sqrt(n)"

@@ -30,7 +30,7 @@ from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.context import FLOORED, SIGN_DROPPED
 from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.excess import minus
-from besovicl.rates.problem.statement import Problem
+from besovicl.rates.problem.statement import Problem, exponents_of
 from besovicl.rates.proof.attainment import Choice
 from besovicl.rates.records import ByName, Constants, Counterexample
 from besovicl.rates.referee.judgement import Verdict
@@ -249,7 +249,8 @@ def judge_value(problem: Problem, claimed: Claimed, best: RateResult, result: Cl
         name = "At this tuning the bound" if tuning else "The least value of the bound"
         share = format_rate(_ratio(claim, reached.rate, problem))
         detail = f"{name} is {format_rate(reached.rate)}, and the claim is {share} times that."
-        if not problem.is_constant(ratio) and not _failing_point(problem, low, high, leading=True):
+        is_in_reach = problem.is_constant(exponents_of(low, high))  # No exponential is evaluated that far out.
+        if is_in_reach and not problem.is_constant(ratio) and not _failing_point(problem, low, high, leading=True):
             detail += " At the very large sizes that were tried, it was not seen to fail by a constant factor."
         return with_verdict(dataclasses.replace(result, counterexample=seen), Verdict.DOES_NOT_FOLLOW, detail)
     if ratio == 1 and claimed.is_strict and not is_leading:

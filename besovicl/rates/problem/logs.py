@@ -36,6 +36,9 @@ def signed_log(context: Context, argument: Expr, *, either_side: bool = False) -
         raise outside_class(sympy.log(argument), "it is the logarithm of zero")
     _check_keeps_no_constant(context, argument, form)
     stays_near_one = _is_of_order_one(context, argument, form) or _may_tend_to_one(context, argument)
+    stays_near_one = stays_near_one or (
+        _has_one_exponential(context, argument) and _may_be_one(context, argument, form)
+    )
     if stays_near_one or cancels_against_one(context, argument):
         if (found := true_log(context, argument)) is not None:
             return found
@@ -53,6 +56,12 @@ def _check_keeps_no_constant(context: Context, argument: Expr, form: Form) -> No
         kept = ", ".join(sorted(map(str, context.keep & argument.free_symbols)))
         reason = f"it is bounded, but by a constant that depends on {kept}. Leave that out of keep"
         raise outside_class(sympy.log(argument), reason)
+
+
+def _has_one_exponential(context: Context, argument: Expr) -> bool:
+    """Whether it is a sum such as exp(x) + 1/n, which tends to 1 where x is small."""
+    terms = argument.args if argument.is_Add else ()
+    return sum(isinstance(term, sympy.exp) and not context.problem.is_constant(term) for term in terms) == 1
 
 
 def _may_be_one(context: Context, argument: Expr, form: Form) -> bool:
