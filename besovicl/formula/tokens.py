@@ -409,10 +409,13 @@ class Scanner:
         """L_k^t is likely a loss after t rounds, and w^t may be an iterate. C^t and ρ^t are powers."""
         raised = re.compile(r"\^(?:(\w)|\{(\w)\})").match(self.text, name.end)
         clock = raised and (raised[1] or raised[2])
-        if not raised or clock not in _CLOCKS or clock not in self.variables or name.stem in ("c", "C"):
+        if not raised or clock not in _CLOCKS or clock not in self.variables:
+            return
+        is_a_constant = name.stem in ("c", "C")
+        if is_a_constant and not name.subscripts:  # C_2^n may be a binomial coefficient.
             return
         head = spelled(self.source.part(self.text[name.start : name.end]))
-        if any(re.fullmatch("[a-z]", subscript) for subscript in name.subscripts):
+        if not is_a_constant and any(re.fullmatch("[a-z]", subscript) for subscript in name.subscripts):
             message = f"This {clock} could be a power or an index. Write ({head})^{clock} or {head}^{{({clock})}}."
             raise self.source.refusal(name.end, message)
         if name.stem not in GREEK:

@@ -31,6 +31,7 @@ from besovicl.rates.results.claim import ClaimResult
 from besovicl.rates.results.lines import roles
 
 CONSTANTS_IGNORED = "Constant factors were ignored. To judge them too, use --exact (exact=True)."
+_ONLY_AN_ORDER = "The optimum and the best tuning are shown as orders, without their constants."
 
 
 def _excess_note(problem: Problem, claimed: Claimed, rate: Expr) -> str | None:
@@ -261,6 +262,8 @@ def referee(
     result = result if claim is None else withdrawals.after_an_order_sign(problem, result)
     result = result if _is_a_plain_order(problem, claimed, exact=exact) else with_other_cases_open(result)
     result = _with_growth_hint(narrowed, result) if claimed.main == 0 else result
+    if exact and result.rate is not None and result.constants is Constants.IGNORED:
+        result = dataclasses.replace(result, notes=(*result.notes, _ONLY_AN_ORDER))
     variables = {"tuned": narrowed.tune, "growing": narrowed.grow, "shrinking": narrowed.shrink}
     return dataclasses.replace(
         result,

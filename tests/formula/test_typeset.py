@@ -306,3 +306,7 @@ def test_plain_text_has_towers_unless_its_exponents_are_braced():
     assert format_rate(optimize_rate("n^-2^s").bound) == "n^(-2^s)"
     with pytest.raises(InputError, match="superscript"):
         optimize_rate("n^{2}{}^{s}")
+
+
+def test_a_power_that_may_be_a_binomial_coefficient_is_listed():
+    assert any("is read as a power" in item for item in optimize_rate(r"\frac{C^n_2}{n^3}").readings)

@@ -27,7 +27,7 @@ def test_the_three_verdicts():
 def test_a_true_rate_does_not_follow_from_the_wrong_tuning():
     result = judge(BEST, choice={"N": "n^(1/(2*s+1))"})
     assert result.verdict == "does-not-follow" and shown(result) == {"N*log(N)/n"}
-    assert "The best tuning does give the claim" in result.detail
+    assert "The best tuning gives the claim in order" in result.detail
 
 
 def test_a_tuning_that_breaks_a_constraint():

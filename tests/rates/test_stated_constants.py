@@ -338,3 +338,10 @@ def test_a_claim_under_a_condition_says_which_tuning_is_judged():
 def test_a_tuning_or_a_root_must_be_positive(text, choice, fact):
     assert check_claim(text, tune="x", choice=choice, exact=True).verdict == "inconclusive"
     assert check_claim(text, tune="x", choice=choice, exact=True, assume=fact).verdict == "optimal"
+
+
+@pytest.mark.parametrize(("claim", "is_noted"), [("log(n)", True), ("sqrt(n)", False)])
+def test_an_optimum_that_is_only_an_order_says_so(claim, is_noted):
+    result = check_claim("1/h + h*n", claim=claim, tune="h", exact=True)
+    assert result.verdict == "does-not-follow"
+    assert any("without their constants" in note for note in result.notes) == is_noted

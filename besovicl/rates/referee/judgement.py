@@ -309,7 +309,7 @@ def _judge(problem: Problem, claim: Expr, choice: Choice, parameters: Parameters
     if fault:
         fault = _for_the_bound_as_typed(model, choice, fault)
         if reachable:
-            judgement = dataclasses.replace(fault, detail=f"{fault.detail} The best tuning does give the claim.")
+            judgement = dataclasses.replace(fault, detail=f"{fault.detail} The best tuning gives the claim in order.")
         elif fault.verdict is Verdict.DOES_NOT_FOLLOW:
             judgement = fault
     is_refuted_as_typed = fault is not None and fault.verdict is Verdict.DOES_NOT_FOLLOW
