@@ -130,3 +130,9 @@ def test_room_that_vanishes_at_the_edge_of_a_kept_constant_is_noted(assume, is_n
 def test_a_kept_shift_beside_a_logarithm_comes_out_as_a_factor():
     result = optimize_rate("exp(-N)", tune="N", subject_to="N <= log(n) - K", keep="K")
     assert format_rate(result.rate) == "exp(K)/n"
+
+
+@pytest.mark.parametrize("term", ["K*exp(-T/n)", "K/log(2 + T/n)"])
+def test_a_factor_that_may_stay_bounded_does_not_outweigh_a_kept_constant(term):
+    assert check_claim(f"{term} + 1", claim="1", grow="n,T", keep="K").verdict not in ("optimal", "loose")
+    assert check_claim(f"{term} + 1", claim="1", grow="n,T", keep="K", assume="T >= n^2").verdict == "optimal"

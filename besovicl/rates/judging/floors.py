@@ -32,7 +32,9 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
         return _with_all_parameters(problem, result)
     if result.verdict in HOLDS:
         log = next(_logs_that_may_undo(problem, claimed, result), None)
-        return result if log is None else _withdrawn_where(result, f"fail where {format_rate(log)} is near 0")
+        return (
+            result if log is None else _withdrawn_where(result, f"fail where {format_rate(log)} is near 0 or negative")
+        )
     if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
         return result
     sides = (side for limit in problem.subject_to for side in (limit.left, limit.right))
@@ -60,7 +62,8 @@ def _logs_that_may_undo(problem: Problem, claimed: Claimed, result: ClaimResult)
         if f"{format_rate(log)} {FLOORED}" not in result.notes:
             continue
         if not log.has(*problem.tune):
-            if not _is_clear_of_zero(problem, log) and not _holds(*_with_a_small_log(problem, claimed, log)):
+            holds_near_zero = _is_clear_of_zero(problem, log) or _holds(*_with_a_small_log(problem, claimed, log))
+            if not holds_near_zero or _may_fail_if_negative(problem, claimed, log):
                 yield log
         elif (claimed.is_lower or claimed.is_two_sided) and log.has(*free) and not _is_kept_from_zero(problem, log):
             lower_half = dataclasses.replace(claimed, is_lower=True, is_two_sided=False)
@@ -71,6 +74,19 @@ def _logs_that_may_undo(problem: Problem, claimed: Claimed, result: ClaimResult)
 def _is_clear_of_zero(problem: Problem, log: Expr) -> bool:
     ratios = (log.args[0], 1 / log.args[0])
     return any(holds_in_the_end(problem, Relation(CLEAR_OF_ONE, "<=", ratio)) for ratio in ratios)
+
+
+def _may_fail_if_negative(problem: Problem, claimed: Claimed, log: Expr) -> bool:
+    """A negative logarithm only lowers 1 + log(T/n). That may break a lower claim, or raise a square or a quotient."""
+    joins = [part for part in problem.bound.atoms(sympy.Add, sympy.Min) if any(_is_factor(log, x) for x in part.args)]
+    turning = [power.base for power in problem.bound.atoms(sympy.Pow) if power.exp.is_even or power.exp.is_negative]
+    turning += [*problem.bound.atoms(sympy.Abs), *(x for x in problem.bound.atoms(sympy.Mul) if x.args[0].is_negative)]
+    is_at_stake = claimed.is_lower or claimed.is_two_sided or sympy.Tuple(*turning).has(*joins)
+    return bool(joins) and is_at_stake and not holds_in_the_end(problem, Relation(sympy.S.One, "<=", log.args[0]))
+
+
+def _is_factor(log: Expr, term: Expr) -> bool:
+    return log in sympy.Mul.make_args(term)
 
 
 def _with_a_small_log(problem: Problem, claimed: Claimed, log: Expr) -> tuple[Problem, Claimed]:

@@ -33,8 +33,14 @@ def _is_harmless(domain: Comparisons, atom: Atom, monomial: Monomial, falling: A
     if atom.kind is Kind.TUNED:  # It may be large or small.
         return signs == NULL
     if atom.kind is Kind.CONSTANT:  # A kept constant is fixed, so anything that tends to 0 outweighs it.
-        return any(item.monomial.scales for item in falling) or _is_at_most_one(domain, atom, monomial[atom])
+        return any(_diverges(domain, item) for item in falling) or _is_at_most_one(domain, atom, monomial[atom])
     return 1 not in signs or negligible(domain, atom, falling) or _absorbed_by_its_argument(domain, atom, monomial)
+
+
+def _diverges(domain: Comparisons, atom: Atom) -> bool:
+    """exp(T/n) and log(T/n) may stay bounded, however far out T and n are."""
+    scales = atom.monomial.scales
+    return len(scales) == 1 or (bool(scales) and not atom.argument.tuned and domain.diverges(atom.argument))
 
 
 def _is_at_most_one(domain: Comparisons, constant: Atom, power: Exponent) -> bool:
