@@ -5,7 +5,7 @@ import itertools
 import re
 from dataclasses import dataclass, field
 
-from besovicl._core.errors import LimitError
+from besovicl._core.errors import InputError, LimitError
 from besovicl.formula import prose
 from besovicl.formula.cleaning import Row, cleaned, outermost, significant
 from besovicl.formula.commands import BIG_OPERATORS, BRACKETS, CLOSERS, CONNECTIVES, OPERATORS, RELATIONS
@@ -165,6 +165,13 @@ def _has_words_that_count(stretch: _Stretch) -> bool:
     return bool(phrases) and (stretch.has_relation or any(map(prose.ignores_logs, phrases)))
 
 
+def _check_is_no_factor(label: Row, display: Row) -> None:
+    """(2a) numbers an equation, but (2n) may be a factor if the formula has an n."""
+    text = joined(label)
+    if re.fullmatch("[0-9]+[a-z]", text) and sum(atom.text == text[-1] for atom in display) > 1:
+        raise InputError(f"({text}) could be a factor or the number of the equation. Put \\cdot before it, or cut it.")
+
+
 def _statements(row: Row) -> list[_Stretch]:
     """Join each stretch that only continues a statement to that statement."""
     first, *others = _stretches(row)
@@ -182,6 +189,7 @@ def _statements(row: Row) -> list[_Stretch]:
                 statements += [part for part in _stretches(stretch.row) if part.row or part.lead]
                 continue
             if not stretch.has_relation:
+                _check_is_no_factor(stretch.row, row)
                 continue
         elif start in RELATIONS or target.is_unfinished:
             continues = True

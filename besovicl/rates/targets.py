@@ -146,7 +146,8 @@ def _meets_target(result: RateResult) -> bool:
     for multiple, share in itertools.product(multiples, _SHARES if tuned else (1,)):
         point = {size: multiple * result.rate} | {symbol: share * result.choice[symbol.name] for symbol in tuned}
         met = [Relation(limit.left.xreplace(point), limit.sign, limit.right.xreplace(point)) for limit in limits]
-        has_room = problem.claim_sign != "<" or met[-1].left != met[-1].right
+        strict = [item for item in met if item.sign == "<"] + met[-1:] * (problem.claim_sign == "<")
+        has_room = all(item.left != item.right for item in strict)
         if has_room and all(holds_in_the_end(problem, relation) for relation in met):
             return True
     return False

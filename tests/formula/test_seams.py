@@ -239,3 +239,9 @@ def test_a_condition_that_cannot_be_used_is_not_left_out(remark):
 
 def test_an_order_with_the_tuning_on_its_right_is_a_condition():
     assert format_rate(optimize_rate(BOUND + r", \log n = O(nh^4)", tune="h").rate) == "sqrt(log(n)/n)"
+
+
+def test_the_number_of_an_equation_holds_no_symbol_of_its_formula():
+    assert format_rate(optimize_rate(BOUND + r"\quad (2a)", tune="h").rate) == "n^(-2/3)"
+    with pytest.raises(InputError, match="could be a factor"):
+        optimize_rate(BOUND + r"\quad (2n)", tune="h")

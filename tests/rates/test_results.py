@@ -273,3 +273,10 @@ def test_regimes_are_left_out_where_a_term_leads_only_near_the_turn_of_an_expone
 def test_a_tuning_that_floating_point_cannot_pin_down_gets_a_warning(size, is_flat):
     warnings = optimize_rate("1 + h^2 + 1/(n*h)", tune="h", at={"n": size}).numerical.warnings
     assert any("barely changes" in warning for warning in warnings) == is_flat
+
+
+@pytest.mark.parametrize("limit", ["exp(h) <= 1 + 1/n", "1 - h >= 1 - 1/n"])
+def test_a_numerical_tuning_meets_a_constraint_whose_sides_nearly_agree(limit):
+    result = optimize_rate("1/h", tune="h", subject_to=limit)
+    assert result.at(n=1e9).numerical.choice["h"] == pytest.approx(1e-9, rel=1e-4)
+    assert any("not reliable" in warning for warning in result.at(n=1e20).numerical.warnings)

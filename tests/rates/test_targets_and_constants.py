@@ -223,3 +223,9 @@ def test_the_constant_of_a_size_counts_through_a_budget(factor, verdict):
     request = Request("exp(-k)", "k", "n", (), (), "k <= n/100", (), (), None)
     claim = f"n >= {factor}*log(1/epsilon)"
     assert check_size_claim(request, target="epsilon", solve_for="n", claim=claim, choice={}, at={}).verdict == verdict
+
+
+def test_a_strict_limit_may_rule_out_the_least_size():
+    assert format_rate(sample_complexity("1/n <= epsilon", subject_to="n <= 1/epsilon").rate) == "1/epsilon"
+    with pytest.raises(InputError, match="Constants may decide"):
+        sample_complexity("1/n <= epsilon", subject_to="n < 1/epsilon")

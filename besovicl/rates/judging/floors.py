@@ -30,6 +30,8 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
     """The optimum counts log(x/y) as at least 1, and so passes over x = y, where the claim may hold."""
     if result.verdict in HOLDS and any(note.startswith(NOT_MET) for note in result.notes):
         return _with_all_parameters(problem, result)
+    if (log := next(_logs_held_near_zero(problem, claimed, result), None)) is not None:
+        return _withdrawn_where(result, f"depend on how close {format_rate(log)} is to 0 at the tuning")
     if result.verdict in HOLDS:
         log = next(_logs_that_may_undo(problem, claimed, result), None)
         return (
@@ -52,6 +54,24 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
         if not _fails_below_zero(problem, claimed, log):
             return _withdrawn_where(result, f"hold where {format_rate(log)} is negative")
     return result
+
+
+def _logs_held_near_zero(problem: Problem, claimed: Claimed, result: ClaimResult) -> Iterator[Expr]:
+    """A constraint or a given tuning may hold b near 1, where 1/log(b) is larger and log(b) smaller than its order."""
+    has_lower_half = claimed.is_lower or claimed.is_two_sided
+    holds, fails = result.verdict in HOLDS, result.verdict is Verdict.DOES_NOT_FOLLOW
+    needs_it_small = (holds and not claimed.is_lower) or (fails and has_lower_half)
+    divisors = {power.base for power in problem.formulas.atoms(sympy.Pow) if power.exp.is_negative}
+    held = set(claimed.tuning).union(*(limit.symbols for limit in problem.subject_to)) & set(problem.tune)
+    values = {**result.best_choice, **result.choice}
+    tuning = {symbol: values.get(symbol.name, symbol) for symbol in problem.tune}
+    for log in sorted(problem.formulas.atoms(sympy.log), key=str):
+        if f"{format_rate(log)} {FLOORED}" not in result.notes or not log.has(*held):
+            continue
+        is_at_stake = needs_it_small if log in divisors else holds and has_lower_half and log.has(*claimed.tuning)
+        at_tuning = sympy.log(log.args[0].xreplace(tuning), evaluate=False)
+        if is_at_stake and not (_is_kept_from_zero(problem, log) or _is_clear_of_zero(problem, at_tuning)):
+            yield log
 
 
 def _logs_that_may_undo(problem: Problem, claimed: Claimed, result: ClaimResult) -> Iterator[Expr]:

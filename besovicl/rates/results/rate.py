@@ -221,6 +221,11 @@ def _regime(regime: Regime) -> Iterator[str]:
     yield f"  {format_rate(regime.rate)}, from {' and '.join(map(format_rate, regime.terms))}"
 
 
+def _rounded(size: float) -> str:
+    """A whole size keeps all its digits, since rounding it down would miss the target."""
+    return f"{size:.12g}" if float(size).is_integer() and size < 1e12 else f"{size:.6g}"
+
+
 def _numerical(found: NumericalTuning, *, with_value: bool) -> Iterator[Line]:
     rows = {
         "numerically best": (found.choice, found.value),
@@ -228,7 +233,7 @@ def _numerical(found: NumericalTuning, *, with_value: bool) -> Iterator[Line]:
     }
     texts = []
     for kind, (choice, value) in rows.items():
-        sizes = [f"{name} = {size:.6g}" for name, size in choice.items()] + [f"bound {value:.6g}"] * with_value
+        sizes = [f"{name} = {_rounded(size)}" for name, size in choice.items()] + [f"bound {value:.6g}"] * with_value
         texts.append(f"{kind}: {', '.join(sizes)}")
     yield from labelled("At this size", texts)
     yield from labelled("Warning", found.warnings)

@@ -21,6 +21,8 @@ _OF_ONE = {sympy.exp: np.exp, sympy.log: np.log, sympy.Abs: np.abs, sympy.ceilin
 _SLACK = 1e-6
 _ROUNDING = 1e-14
 _WORST = 1e6
+# An inequality that is broken by more than its last bits counts as broken by at least this much.
+_LAST_BITS, _TOLL = 1e-17, 1e-2
 # A tuning is not pinned down if this relative step changes the bound by less than that share.
 _NUDGE, _UNSEEN = 1e-3, 1e-11
 # The search covers every size that a float can hold, from exp(-700) to exp(700).
@@ -129,7 +131,11 @@ class _Search:
         return [item for item in self.relations if item.sign in "=~" and len(item.symbols & tuned) > 1]
 
     def penalised(self, logs: Any) -> Any:
-        broken = sum((np.maximum(item, 0) for item in self.excesses(logs)), 0.0)
+        excesses = self.excesses(logs)
+        broken = sum((np.maximum(item, 0) for item in excesses), 0.0)
+        # Under exp(h) <= 1 + 1/n, the slightest excess would buy a far better bound.
+        pairs = zip(self.relations, excesses, strict=True)
+        broken += _TOLL * sum(excess > _LAST_BITS for item, excess in pairs if item.sign in ("<", "<="))
         self.has_met_zero |= bool(np.any((self._bound(self._values(logs)) <= 0) & (broken == 0)))
         return self.log_bound(logs) + _WORST * broken
 
@@ -167,6 +173,21 @@ class _Search:
             if symbol not in self.problem.integers and any(abs(rise) < _UNSEEN for rise in rises):
                 found.append(symbol)
         return found
+
+    def rests_on_rounding(self, logs: Any) -> bool:
+        """Whether a constraint binds, but changes so little with the tuning that rounding decides where."""
+        point = {symbol: sympy.Float(str(value), _DIGITS) for symbol, value in self._values(logs).items()}
+        doubled = [self._gaps(logs + np.log(2) * row) for row in np.eye(len(logs))]
+        for index, (item, gap) in enumerate(zip(self.relations, self._gaps(logs), strict=True)):
+            if abs(gap) > _SLACK or item.symbols.isdisjoint(self.problem.tune):
+                continue
+            change = max(abs(gaps[index] - gap) for gaps in doubled)
+            if change > _SLACK:
+                continue
+            precise = sympy.log(item.left / item.right).xreplace(point).evalf(20)
+            if change < _ROUNDING or not precise.is_real or abs(float(precise) - gap) > _NUDGE * change:
+                return True
+        return False
 
     def is_accurate(self, logs: Any) -> bool:
         """Whether the bound and the constraints keep their values when they are evaluated with many more digits."""
@@ -299,7 +320,7 @@ def _of_the_search(search: _Search, start: Any, best: Any) -> Iterator[str]:
         is_large_in_the_rate = abs(search.value_of(log, start)) >= 1 or not log.has(sympy.Add)
         if is_large_in_the_rate and abs(search.value_of(log, best)) < 1:
             yield f"{format_rate(log)} is below 1 at the tuning that was found, while the rate counts it as at least 1."
-    if abs(search.log_bound(best)) > _EDGE or not search.is_accurate(best):
+    if abs(search.log_bound(best)) > _EDGE or not search.is_accurate(best) or search.rests_on_rounding(best):
         yield "These numbers are not reliable: they are beyond the range or the precision of floating point."
 
 
