@@ -16,7 +16,14 @@ from besovicl.rates.judging import withdrawals
 from besovicl.rates.judging.constants import constant_unknown, differing_powers, judge_value, may_rest_on_a_log
 from besovicl.rates.judging.floors import without_floors
 from besovicl.rates.judging.lower import judge_in_order
-from besovicl.rates.judging.orders import judge_order, unjudged, with_other_cases_open, with_verdict, withdrawn
+from besovicl.rates.judging.orders import (
+    judge_order,
+    tuning_of,
+    unjudged,
+    with_other_cases_open,
+    with_verdict,
+    withdrawn,
+)
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.judging.values import with_allowed_values
 from besovicl.rates.optimize import least, without_irreducible
@@ -57,7 +64,7 @@ def _with_hidden_logs(problem: Problem, claimed: Claimed) -> ClaimResult:
     has_tilde = any(reading.kind == "soft" and reading.text == "Õ" for reading in problem.readings)
     if not has_tilde or logs in sympy.Mul.make_args(claimed.expression):
         return result
-    if result.verdict is Verdict.DOES_NOT_FOLLOW and (claimed.is_lower or claimed.is_two_sided):
+    if result.verdict is Verdict.DOES_NOT_FOLLOW and claimed.has_lower_half:
         opened = dataclasses.replace(claimed, expression=claimed.expression * logs)
         if judge_in_order(problem, opened).verdict is not Verdict.DOES_NOT_FOLLOW:
             detail = "The claim depends on the logarithms that the bound hides."
@@ -83,8 +90,7 @@ def _from_below(problem: Problem, claimed: Claimed, result: ClaimResult, exact: 
     ):
         detail = "The claim holds as an upper bound, above the least value. It was not shown to be an equality."
         return with_verdict(result, Verdict.INCONCLUSIVE, detail)
-    has_lower_half = claimed.is_lower or claimed.is_two_sided
-    if has_lower_half and problem.from_above and result.verdict in HOLDS:
+    if claimed.has_lower_half and problem.from_above and result.verdict in HOLDS:
         detail = (
             "Part of the bound is known only from above, so no lower bound follows. "
             "If that part has its order exactly, as Θ or ≍ would say, the claim holds."
@@ -208,8 +214,7 @@ def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) 
         return result
     shown = ", ".join(f"{symbol} = {format_rate(value)}" for symbol, value in sizes.items())
     if result.verdict in HOLDS and any(note.startswith(PROVISO) for note in result.notes):
-        tuning = {**result.best_choice, **result.choice}
-        tuned = problem.substituted({symbol: tuning.get(symbol.name, symbol) for symbol in problem.tune})
+        tuned = problem.substituted(tuning_of(result, problem.tune))
         gaps = (replace(limit.right - limit.left, sizes) for limit in tuned.subject_to)
         if not all(gap.is_nonnegative for gap in gaps):
             detail = f"At {shown} the tuning was not shown to be allowed. Where it is: {result.detail}"
@@ -222,7 +227,7 @@ def _at_size(problem: Problem, result: ClaimResult, sizes: Mapping[Expr, Expr]) 
 
 def _is_a_plain_order(problem: Problem, claimed: Claimed, *, exact: bool) -> bool:
     """Whether bound ≲ claim is all that there is to judge."""
-    says_more = exact or claimed.is_lower or claimed.is_two_sided or claimed.is_leading or claimed.main != 0
+    says_more = exact or claimed.has_lower_half or claimed.is_leading or claimed.main != 0
     hides_logs = problem.soft and not claimed.is_soft
     return not (says_more or hides_logs or any(cut.is_sure for cut in problem.cuts))
 

@@ -11,7 +11,7 @@ from besovicl.formula import Relation, read_formula, replace, split_chains
 from besovicl.formula.printing import format_rate
 from besovicl.rates.accuracy import uses_up
 from besovicl.rates.claims import CONSTANTS_IGNORED, referee
-from besovicl.rates.judging.orders import NOT_MET, with_other_cases_open, with_verdict, withdrawn
+from besovicl.rates.judging.orders import NOT_MET, tuning_of, with_other_cases_open, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed, read_claimed
 from besovicl.rates.problem.eventually import holds_in_the_end
 from besovicl.rates.problem.statement import Problem, exponents_of
@@ -49,8 +49,7 @@ def _with_its_constant(problem: Problem, claimed: Claimed, result: ClaimResult, 
     has_constant = is_written_out and not outgrows_any_constant
     if result.verdict not in HOLDS or not (claimed.is_leading or (in_exponent and has_constant)):
         return result
-    tuning = {**result.best_choice, **result.choice}
-    point = {symbol: tuning.get(symbol.name, symbol) for symbol in problem.tune[1:]}
+    point = tuning_of(result, problem.tune[1:])
 
     def is_met(limit: Relation) -> bool:
         left, right = (side.xreplace(point).xreplace({size: claimed.expression}) for side in (limit.left, limit.right))

@@ -15,7 +15,7 @@ from besovicl.checker.samples import isolated
 from besovicl.formula import Relation, canonical_name, replace
 from besovicl.formula.printing import format_rate
 from besovicl.rates.judging.lower import judge_in_order
-from besovicl.rates.judging.orders import NOT_MET, judge_order, withdrawn
+from besovicl.rates.judging.orders import NOT_MET, judge_order, tuning_of, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.context import FLOORED, InfeasibleError
 from besovicl.rates.problem.eventually import holds_in_the_end
@@ -37,7 +37,7 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
         return (
             result if log is None else _withdrawn_where(result, f"fail where {format_rate(log)} is near 0 or negative")
         )
-    if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.is_lower or claimed.is_two_sided:
+    if result.verdict is not Verdict.DOES_NOT_FOLLOW or claimed.has_lower_half:
         return result
     sides = (side for limit in problem.subject_to for side in (limit.left, limit.right))
     size = problem.vocabulary()._found.size  # Nobody means a sample size of 1.
@@ -46,7 +46,7 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
     for log in sorted(sympy.Tuple(problem.bound, *sides).atoms(sympy.log), key=str):
         if not log.has(*tuned) or _is_kept_from_zero(problem, log):
             continue
-        is_floored = f"{format_rate(log)} {FLOORED}" in result.notes
+        is_floored = _has_its_floor(log, result)
         # A constraint such as N/log(N) >= n keeps N large only by the floor, and then gets no note.
         is_floored = is_floored or (not problem.bound.has(log) and not log.has(sympy.Add))
         if log.has(*free) and is_floored and not _fails(_near_zero(problem, log), claimed):
@@ -56,19 +56,23 @@ def without_floors(problem: Problem, claimed: Claimed, result: ClaimResult) -> C
     return result
 
 
+def _has_its_floor(log: Expr, result: ClaimResult) -> bool:
+    return f"{format_rate(log)} {FLOORED}" in result.notes
+
+
 def _logs_held_near_zero(problem: Problem, claimed: Claimed, result: ClaimResult) -> Iterator[Expr]:
     """A constraint or a given tuning may hold b near 1, where 1/log(b) is larger and log(b) smaller than its order."""
-    has_lower_half = claimed.is_lower or claimed.is_two_sided
     holds, fails = result.verdict in HOLDS, result.verdict is Verdict.DOES_NOT_FOLLOW
-    needs_it_small = (holds and not claimed.is_lower) or (fails and has_lower_half)
+    needs_it_small = (holds and not claimed.is_lower) or (fails and claimed.has_lower_half)
     divisors = {power.base for power in problem.formulas.atoms(sympy.Pow) if power.exp.is_negative}
     held = set(claimed.tuning).union(*(limit.symbols for limit in problem.subject_to)) & set(problem.tune)
-    values = {**result.best_choice, **result.choice}
-    tuning = {symbol: values.get(symbol.name, symbol) for symbol in problem.tune}
+    tuning = tuning_of(result, problem.tune)
     for log in sorted(problem.formulas.atoms(sympy.log), key=str):
-        if f"{format_rate(log)} {FLOORED}" not in result.notes or not log.has(*held):
+        if not _has_its_floor(log, result) or not log.has(*held):
             continue
-        is_at_stake = needs_it_small if log in divisors else holds and has_lower_half and log.has(*claimed.tuning)
+        is_at_stake = (
+            needs_it_small if log in divisors else holds and claimed.has_lower_half and log.has(*claimed.tuning)
+        )
         at_tuning = sympy.log(log.args[0].xreplace(tuning), evaluate=False)
         if is_at_stake and not (_is_kept_from_zero(problem, log) or _is_clear_of_zero(problem, at_tuning)):
             yield log
@@ -79,13 +83,13 @@ def _logs_that_may_undo(problem: Problem, claimed: Claimed, result: ClaimResult)
     free = [symbol for symbol in problem.tune if symbol not in claimed.tuning]
     typed = sympy.Tuple(problem.formulas, claimed.expression, *claimed.tuning.values())
     for log in sorted(typed.atoms(sympy.log), key=str):
-        if f"{format_rate(log)} {FLOORED}" not in result.notes:
+        if not _has_its_floor(log, result):
             continue
         if not log.has(*problem.tune):
             holds_near_zero = _is_clear_of_zero(problem, log) or _holds(*_with_a_small_log(problem, claimed, log))
             if not holds_near_zero or _may_fail_if_negative(problem, claimed, log):
                 yield log
-        elif (claimed.is_lower or claimed.is_two_sided) and log.has(*free) and not _is_kept_from_zero(problem, log):
+        elif claimed.has_lower_half and log.has(*free) and not _is_kept_from_zero(problem, log):
             lower_half = dataclasses.replace(claimed, is_lower=True, is_two_sided=False)
             if not _holds(_near_zero(problem, log), lower_half):
                 yield log
@@ -101,7 +105,7 @@ def _may_fail_if_negative(problem: Problem, claimed: Claimed, log: Expr) -> bool
     joins = [part for part in problem.bound.atoms(sympy.Add, sympy.Min) if any(_is_factor(log, x) for x in part.args)]
     turning = [power.base for power in problem.bound.atoms(sympy.Pow) if power.exp.is_even or power.exp.is_negative]
     turning += [*problem.bound.atoms(sympy.Abs), *(x for x in problem.bound.atoms(sympy.Mul) if x.args[0].is_negative)]
-    is_at_stake = claimed.is_lower or claimed.is_two_sided or sympy.Tuple(*turning).has(*joins)
+    is_at_stake = claimed.has_lower_half or sympy.Tuple(*turning).has(*joins)
     return bool(joins) and is_at_stake and not holds_in_the_end(problem, Relation(sympy.S.One, "<=", log.args[0]))
 
 
@@ -125,7 +129,7 @@ def _with_a_small_log(problem: Problem, claimed: Claimed, log: Expr) -> tuple[Pr
 def _with_all_parameters(problem: Problem, result: ClaimResult) -> ClaimResult:
     """Parameters were left out because no tuning meets the constraints. One at which a logarithm is 0 may."""
     for log in sorted(sympy.Tuple(*(limit.left for limit in problem.subject_to)).atoms(sympy.log), key=str):
-        is_floored = f"{format_rate(log)} {FLOORED}" in result.notes
+        is_floored = _has_its_floor(log, result)
         if is_floored and len(log.free_symbols & problem.variables) > 1 and not _is_kept_from_zero(problem, log):
             detail = f"The parameters that are left out may be allowed where {format_rate(log)} is near 0."
             return withdrawn(result, f"{detail} For the others: {result.detail}")

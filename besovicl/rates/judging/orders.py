@@ -89,6 +89,12 @@ def withdrawn(result: ClaimResult, detail: str) -> ClaimResult:
     return with_verdict(dataclasses.replace(result, counterexample=None), Verdict.INCONCLUSIVE, detail)
 
 
+def tuning_of(result: ClaimResult, symbols: Sequence[Expr]) -> dict[Expr, Expr]:
+    """The given value of each symbol, or else its best one. A symbol with neither stands for itself."""
+    values = {**result.best_choice, **result.choice}
+    return {symbol: values.get(symbol.name, symbol) for symbol in symbols}
+
+
 def with_other_cases_open(result: ClaimResult) -> ClaimResult:
     """Once one case has failed or is open, the others have been judged only as upper bounds up to constants."""
 

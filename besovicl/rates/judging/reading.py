@@ -65,6 +65,10 @@ class Claimed:
         return self.has_exact_value and self.is_tuning_exact
 
     @property
+    def has_lower_half(self) -> bool:
+        return self.is_lower or self.is_two_sided
+
+    @property
     def remainder(self) -> Expr:
         return minus(self.expression, self.main)
 

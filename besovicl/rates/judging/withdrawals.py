@@ -11,7 +11,7 @@ from besovicl.formula import Relation, canonical_name, leads
 from besovicl.formula.printing import format_rate
 from besovicl.rates.exact.optimum import PROVISO
 from besovicl.rates.judging.constants import IN_THE_END, differing_powers
-from besovicl.rates.judging.orders import judge_order, with_verdict, withdrawn
+from besovicl.rates.judging.orders import judge_order, tuning_of, with_verdict, withdrawn
 from besovicl.rates.judging.reading import Claimed
 from besovicl.rates.problem.statement import Problem
 from besovicl.rates.records import Constants
@@ -107,8 +107,7 @@ def _clear_of_the_limits(problem: Problem, claimed: Claimed, result: ClaimResult
     strict = [limit for limit in problem.subject_to if limit.is_negligible]
     if not strict or result.verdict not in HOLDS or claimed.is_lower:
         return result
-    values = {**result.best_choice, **result.choice}
-    tuning = {symbol: values.get(symbol.name, symbol) for symbol in problem.tune}
+    tuning = tuning_of(result, problem.tune)
     slow = sympy.log(sympy.log(sympy.log(problem.grow[0] if problem.grow else 1 / problem.shrink[0])))
     for limit in strict:
         ratio = sympy.powdenest((limit.left / limit.right).subs(tuning), force=True)
@@ -131,8 +130,7 @@ def _despite_unread_words(problem: Problem, claimed: Claimed, result: ClaimResul
         words = found.obstacles
     elif result.verdict is Verdict.DOES_NOT_FOLLOW:
         is_by_a_constant = result.counterexample is not None and result.counterexample.base is None
-        needs_the_best_tuning = claimed.is_lower or claimed.is_two_sided
-        words = found.excuses + found.unread * is_by_a_constant + found.obstacles * needs_the_best_tuning
+        words = found.excuses + found.unread * is_by_a_constant + found.obstacles * claimed.has_lower_half
     else:
         words = []
     if not words:

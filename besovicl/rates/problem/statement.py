@@ -89,6 +89,11 @@ class Problem:
     def scales(self) -> tuple[Expr, ...]:
         return self.grow + self.shrink
 
+    @property
+    def ends(self) -> dict[Expr, Expr]:
+        """What each asymptotic variable tends to."""
+        return dict.fromkeys(self.grow, sympy.oo) | dict.fromkeys(self.shrink, sympy.S.Zero)
+
     @cached_property
     def variables(self) -> frozenset[Expr]:
         return frozenset(self.tune + self.scales)
@@ -158,7 +163,7 @@ class Problem:
         constant, varying = gap.as_independent(*self.variables, as_Add=True)
         if relation.sign not in ("<", "<=") or varying == 0 or not (constant.is_Add and constant.free_symbols):
             return gap, relation.sign
-        if varying.subs(dict.fromkeys(self.grow, sympy.oo) | dict.fromkeys(self.shrink, 0), simultaneous=True) != 0:
+        if varying.subs(self.ends, simultaneous=True) != 0:
             return gap, relation.sign
         return constant, "<" if varying.is_negative else "<="
 

@@ -45,8 +45,7 @@ def _check_names_one_symbol(problem: Problem, symbol: Expr) -> None:
 
 
 def _may_be_near_one(argument: Expr, problem: Problem) -> bool:
-    ends = dict.fromkeys(problem.grow, sympy.oo) | dict.fromkeys(problem.shrink, sympy.S.Zero)
-    return problem.is_constant(sympy.cancel(argument)) or bool(argument.xreplace(ends).is_positive)
+    return problem.is_constant(sympy.cancel(argument)) or bool(argument.xreplace(problem.ends).is_positive)
 
 
 def _check_is_a_value(problem: Problem, symbol: Expr, formula: Formula, others: Sequence[Expr]) -> None:
@@ -74,7 +73,7 @@ def _check_no_range_is_empty(problem: Problem, given: Mapping[Expr, Expr]) -> No
 
 def _turned_round(problem: Problem, tied: Mapping[Expr, Expr]) -> list[str]:
     """A note on each tie that takes a variable the other way, as T = 1/n does."""
-    ends = dict.fromkeys(problem.grow, sympy.oo) | dict.fromkeys(problem.shrink, sympy.S.Zero)
+    ends = problem.ends
     return [
         f"Along {symbol} = {format_rate(value)}, {symbol} goes the opposite way to the one that was declared."
         for symbol, value in tied.items()

@@ -91,6 +91,9 @@ class _Search:
         whole = {symbol: np.maximum(np.rint(tuning[symbol]), 1) for symbol in self.problem.integers}
         return self.sizes | tuning | whole
 
+    def _precise_values(self, logs: Any) -> _Values:
+        return {symbol: sympy.Float(str(value), _DIGITS) for symbol, value in self._values(logs).items()}
+
     def value_of(self, formula: Expr, logs: Any) -> Any:
         return _evaluator(formula)(self._values(logs))
 
@@ -176,7 +179,7 @@ class _Search:
 
     def rests_on_rounding(self, logs: Any) -> bool:
         """Whether a constraint binds, but changes so little with the tuning that rounding decides where."""
-        point = {symbol: sympy.Float(str(value), _DIGITS) for symbol, value in self._values(logs).items()}
+        point = self._precise_values(logs)
         doubled = [self._gaps(logs + np.log(2) * row) for row in np.eye(len(logs))]
         for index, (item, gap) in enumerate(zip(self.relations, self._gaps(logs), strict=True)):
             if abs(gap) > _SLACK or item.symbols.isdisjoint(self.problem.tune):
@@ -191,8 +194,7 @@ class _Search:
 
     def is_accurate(self, logs: Any) -> bool:
         """Whether the bound and the constraints keep their values when they are evaluated with many more digits."""
-        values = self._values(logs)
-        point = {symbol: sympy.Float(str(value), _DIGITS) for symbol, value in values.items()}
+        point = self._precise_values(logs)
         for formula in self.formulas:
             rough = self.value_of(formula, logs)
             if np.isfinite(rough) and not formula.has(sympy.floor, sympy.ceiling):
